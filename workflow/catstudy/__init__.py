@@ -1,0 +1,23 @@
+"""Monte Carlo studies of computerized adaptive tests."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that a job pays only for the libraries it needs.
+_HOMES = {
+    "Bank": "bank.model",
+    "StudyError": "errors",
+    "load": "results",
+    "read_bank": "bank.read",
+    "score": "api",
+    "simulate": "api",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'catstudy' has no attribute {name!r}")
+    return getattr(import_module(f"catstudy.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Item banks: the type, readers, generators and sampling."""

@@ -1,0 +1,63 @@
+"""The item bank, in slope-intercept form with the scaling constant folded in."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Bank:
+    """Items that see ability only through η = a·θ.
+
+    Binary: P(1) = c + (u − c) σ(η + d₁). GRM: P(X ≥ k) = σ(η + d_k). GPCM: P(k) ∝ exp(kη + d_k).
+    """
+
+    ids: np.ndarray  # (items,) str
+    models: np.ndarray  # (items,) str: 1pl … 4pl, pcm, gpcm, grm
+    slopes: np.ndarray  # (items, dimensions)
+    intercepts: np.ndarray  # (items, most categories − 1), padded with NaN
+    lower: np.ndarray  # (items,) c
+    upper: np.ndarray  # (items,) u
+    attributes: dict[str, np.ndarray] = field(default_factory=dict)  # (items,) str, "" if missing
+    scaling: float = 1.0  # the D already folded in; kept only to show the a/b form again
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def dimensions(self) -> int:
+        return self.slopes.shape[1]
+
+    @property
+    def categories(self) -> np.ndarray:
+        return 1 + np.isfinite(self.intercepts).sum(axis=1)
+
+    @property
+    def partial_credit(self) -> np.ndarray:
+        return np.isin(self.models, ("pcm", "gpcm"))
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        """The difficulties b_k = −d_k ÷ Σa, with GPCM intercepts taken step by step."""
+        steps = np.diff(self.intercepts, axis=1, prepend=0.0)
+        intercepts = np.where(self.partial_credit[:, None], steps, self.intercepts)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return -intercepts / self.slopes.sum(axis=1, keepdims=True)
+
+    @property
+    def difficulty(self) -> np.ndarray:
+        """The mean of each item's thresholds."""
+        with np.errstate(invalid="ignore"):
+            return np.nansum(self.thresholds, axis=1) / (self.categories - 1)
+
+    def take(self, rows: np.ndarray) -> "Bank":
+        return replace(
+            self,
+            ids=self.ids[rows],
+            models=self.models[rows],
+            slopes=self.slopes[rows],
+            intercepts=self.intercepts[rows],
+            lower=self.lower[rows],
+            upper=self.upper[rows],
+            attributes={name: values[rows] for name, values in self.attributes.items()},
+        )

@@ -1,0 +1,12 @@
+"""Sizes past which input is refused."""
+
+MAX_ITEMS = 100_000
+MAX_CATEGORIES = 100
+MAX_DIMENSIONS = 12
+MAX_CELLS = 10_000  # in one study
+MAX_TESTS = 100_000_000  # in one cell
+MAX_ABILITY_VALUES = 30_000_000  # persons × dimensions
+MAX_GRID_POINTS = 2_000_000  # of an exhaustive search
+MAX_BOUND = 50.0  # |θ|
+MAX_INTERCEPT = 250.0  # |d|; exp(a·θ + d) must fit in a double
+MAX_SLOPE = 50.0  # |D a|

@@ -1,0 +1,1 @@
+"""The people who take the tests: their abilities and recorded answers."""

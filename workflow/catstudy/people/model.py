@@ -1,0 +1,27 @@
+"""True abilities and recorded answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+UNANSWERED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Abilities:
+    theta: np.ndarray  # (persons, dimensions)
+    persons: np.ndarray | None = None  # (persons,) labels from the user's table; else 1, 2, …
+    weights: np.ndarray | None = None  # (persons,) a grid's population shares, summing to 1
+    correlation: np.ndarray | None = None  # the population's own, where the settings give it
+
+    def __len__(self) -> int:
+        return len(self.theta)
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    answers: np.ndarray  # (persons, items) int8 from 0 in the bank's order, or UNANSWERED
+    persons: np.ndarray | None = None  # (persons,) labels from the user's table; else 1, 2, …
+
+    def __len__(self) -> int:
+        return len(self.answers)

@@ -1,0 +1,1 @@
+"""Joins settings, banks and people to the engine."""

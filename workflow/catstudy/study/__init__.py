@@ -1,0 +1,1 @@
+"""Typed settings, cells, seeds and digests. Imports neither numba nor pandas."""
