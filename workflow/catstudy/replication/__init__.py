@@ -1,0 +1,1 @@
+"""The shipped papers: their printed numbers, numbered tables and figures, and verdicts."""
