@@ -102,7 +102,7 @@ def _asymptotes(spec: Generate, seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def generate_bank(spec: Generate, seed: int) -> Bank:
-    """Draw the bank. With `secondary_a`, the attribute `dimension` names each item's primary one."""
+    """Draw the bank. With `secondary_a`, the attribute `dimension` holds the primary one."""
     primary = np.arange(spec.n) * spec.dimensions // spec.n
     with about("generate"):
         slopes = _slopes(spec, primary, seed)
