@@ -1,8 +1,33 @@
 """Settings of a study that change its tables and figures, and none of its tests."""
 
+import re
+
 from catstudy.study.base import Number, Positive, Settings
 
 Level = str | int | float | bool
+
+TABLES = (
+    "overall",
+    "conditional",
+    "overall_by_length",
+    "conditional_by_length",
+    "differences",
+    "anova",
+    "correlations",
+    "information",
+    "exposure",
+    "traces",
+)
+
+_COLUMNS = (
+    r"(bias|empirical_se|rmse|reported_se|infinite_se|coverage|fidelity|reliability_reported"
+    r"|reliability_actual|abs_bias|conditional_se|conditional_rmse|true_mean|true_sd|estimate_mean"
+    r"|estimate_sd)\d*|.*_mcse|total_rmse|rmse_above_best|n_tests|n_persons|floor|ceiling"
+    r"|stopped_\w+|violated|pass_rate|accuracy|false_pass|false_fail|consistency|share_class\d+"
+    r"|max_exposure|exposure_chi2|unused_items|bank_items|overlap|dimension|other_dimension|point"
+    r"|bin_from|bin_to|weight|recorded_at|compared_with|pairing|(true|estimate|error)_correlation"
+    r"|bank_information|bank_se|id|count|rate|step|answer|item_criterion"
+)
 
 
 class ReportScale(Settings):
@@ -21,6 +46,12 @@ class Presentation(Settings):
     """The report's heading. Default: the study's name."""
     report_scale: ReportScale | None = None
     baseline: dict[str, Level] | None = None
-    """The condition that others are compared with, as `{factor: level}`."""
+    """The condition that others are compared with, as `{factor: level}`. Where it names only
+    some factors, a cell is compared with the one that has its own levels of the rest."""
     paper: str | None = None
     """The published study whose tables, figures and findings to reproduce from these cells."""
+
+
+def is_analysis_column(name: str) -> bool:
+    """Whether an analysis table has a column of this name, which no factor may then take."""
+    return re.fullmatch(_COLUMNS, name) is not None

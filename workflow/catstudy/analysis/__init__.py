@@ -1,0 +1,1 @@
+"""Indices, their Monte Carlo errors, and analysis of variance."""

@@ -1,0 +1,89 @@
+"""Type II analysis of variance from the means of a design's cells."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import fdtrc
+from statsmodels.regression.linear_model import OLS
+
+from catstudy.analysis.estimate import quotient
+
+Term = tuple[str, ...]
+RANK_TOLERANCE = 1e-8
+
+
+def terms_up_to(factors: Sequence[str], order: int) -> list[Term]:
+    return [term for size in range(1, order + 1) for term in itertools.combinations(factors, size)]
+
+
+def source_name(term: Term) -> str:
+    return " × ".join(term)
+
+
+def _span(columns: np.ndarray) -> np.ndarray:
+    """An orthonormal basis of the columns, which may be collinear where cells are missing."""
+    basis, lengths, _ = np.linalg.svd(columns, full_matrices=False)
+    return basis[:, lengths > RANK_TOLERANCE]
+
+
+class Model:
+    """The linear model of some terms, on cells whose means are scaled by √(their sizes)."""
+
+    def __init__(self, levels: pd.DataFrame, sizes: np.ndarray, terms: list[Term]) -> None:
+        self.terms = terms
+        self.root_sizes = np.sqrt(sizes)
+        self._scale = self.root_sizes[:, None] / self.root_sizes.max()
+        self._dummies = {
+            name: pd.get_dummies(levels[name], drop_first=True).to_numpy(float) for name in levels
+        }
+
+    def _columns(self, terms: list[Term]) -> np.ndarray:
+        blocks = []
+        for term in terms:
+            block = self._scale
+            for name in term:
+                block = (block[:, :, None] * self._dummies[name][:, None]).reshape(len(block), -1)
+            blocks.append(block)
+        return np.hstack(blocks)
+
+    def basis(self) -> np.ndarray:
+        """An orthonormal basis of the whole model, with its intercept."""
+        return _span(self._columns([(), *self.terms]))
+
+    def contrasts(self) -> Iterator[tuple[Term, np.ndarray]]:
+        """Each term's orthonormal contrasts (cells, df), given the terms that do not hold it.
+
+        The term's sum of squares is that of contrastsᵀ (√sizes × means). A term that the design
+        confounds wholly with others has none, and is left out.
+        """
+        for term in self.terms:
+            own = self._columns([term])
+            if not own.size:
+                continue
+            others = self._columns([(), *(t for t in self.terms if not set(term) <= set(t))])
+            residuals = OLS(own, _span(others), hasconst=False).fit(method="qr").resid
+            contrasts = _span(residuals.reshape(own.shape))
+            if contrasts.size:
+                yield term, contrasts
+
+
+def anova(frame: pd.DataFrame, response: str, factors: Sequence[str]) -> pd.DataFrame:
+    """The classical full-factorial table of independent observations, with η² = SS ÷ total SS."""
+    values = frame[response].to_numpy(float)
+    cells = frame.groupby(list(factors), observed=True)[response].agg(["mean", "size"])
+    sizes, means = cells["size"].to_numpy(float), cells["mean"].to_numpy(float)
+    model = Model(cells.index.to_frame(), sizes, terms_up_to(factors, len(factors)))
+    centred = model.root_sizes * (means - values.mean())
+    total = np.square(values - values.mean()).sum()
+    error_ss, error_df = total - centred @ centred, len(frame) - len(cells)
+
+    rows = []
+    for term, contrasts in model.contrasts():
+        df, ss = contrasts.shape[1], np.square(centred @ contrasts).sum()
+        f = float(quotient(ss * error_df, error_ss * df)) if error_df else np.nan
+        rows.append((source_name(term), df, ss, f, fdtrc(df, error_df, f)))
+    rows.append(("residual", error_df, error_ss, np.nan, np.nan))
+    table = pd.DataFrame(rows, columns=["source", "df", "ss", "f", "p"])
+    return table.assign(eta_squared=table["ss"] / total)

@@ -1,0 +1,104 @@
+"""A simulated quantity that carries its Monte Carlo error through arithmetic (the delta method)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+Z95 = 1.959963984540054
+Constant = float | np.ndarray
+
+
+def quotient(above: Constant, below: Constant, otherwise: float = np.nan) -> np.ndarray:
+    """above ÷ below, and `otherwise` where below is 0."""
+    result = np.full(np.broadcast_shapes(np.shape(above), np.shape(below)), otherwise)
+    return np.divide(above, below, out=result, where=np.not_equal(below, 0))
+
+
+def padded(influence: np.ndarray, units: int) -> np.ndarray:
+    """The same influence over more units, of which the new ones add nothing."""
+    missing = units - influence.shape[-1]
+    if not missing:
+        return influence
+    return np.pad(influence, [(0, 0)] * (influence.ndim - 1) + [(0, missing)])
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """Values, and what each independent unit of the simulation adds to their error.
+
+    Estimates that are combined are matched unit by unit, which allows for their correlation.
+    """
+
+    value: np.ndarray  # (...)
+    influence: np.ndarray  # (..., units)
+
+    __array_ufunc__ = None  # so that `array * estimate` is left to this class
+
+    @property
+    def mcse(self) -> np.ndarray:
+        return np.sqrt(np.einsum("...u,...u", self.influence, self.influence, dtype=float))
+
+    def chain(self, value: np.ndarray, derivative: Constant) -> "Estimate":
+        """A function of this estimate, given its value and its derivative."""
+        return Estimate(value, self.influence * np.asarray(derivative)[..., None])
+
+    def __add__(self, other: "Estimate | Constant") -> "Estimate":
+        if not isinstance(other, Estimate):
+            return Estimate(self.value + other, self.influence)
+        units = max(self.influence.shape[-1], other.influence.shape[-1])
+        influence = padded(self.influence, units) + padded(other.influence, units)
+        return Estimate(self.value + other.value, influence)
+
+    def __mul__(self, other: "Estimate | Constant") -> "Estimate":
+        if not isinstance(other, Estimate):
+            return self.chain(self.value * other, other)
+        product = self.value * other.value
+        return self.chain(product, other.value) + other.chain(np.zeros_like(product), self.value)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __sub__(self, other: "Estimate | Constant") -> "Estimate":
+        return self + other * -1.0
+
+    def __rsub__(self, other: Constant) -> "Estimate":
+        return self * -1.0 + other
+
+    def __truediv__(self, other: "Estimate | Constant") -> "Estimate":
+        if not isinstance(other, Estimate):
+            return self * quotient(1.0, other)
+        inverse = quotient(1.0, other.value)
+        return self * other.chain(inverse, -(inverse**2))
+
+    def __abs__(self) -> "Estimate":
+        return self * np.copysign(1.0, self.value)
+
+    def __getitem__(self, index: int | np.ndarray) -> "Estimate":
+        return Estimate(self.value[index], self.influence[index])
+
+    def sqrt(self) -> "Estimate":
+        root = np.sqrt(self.value)
+        return self.chain(root, quotient(0.5, root, otherwise=0.0))
+
+    def sum(self) -> "Estimate":
+        """The sum over the first axis."""
+        return Estimate(self.value.sum(axis=0), self.influence.sum(axis=0))
+
+
+def average(estimates: list[Estimate]) -> Estimate:
+    return sum(estimates[1:], estimates[0]) / len(estimates)
+
+
+def unit_scale(weights: np.ndarray) -> np.ndarray:
+    """1 ÷ √(1 − Σ share²) over the last axis: √(n ÷ (n − 1)) for n equal units, NaN for one."""
+    shares = quotient(weights, weights.sum(axis=-1, keepdims=True), otherwise=0.0)
+    return quotient(1.0, np.sqrt(np.maximum(1 - (shares**2).sum(axis=-1, keepdims=True), 0)))
+
+
+def mean_of(values: np.ndarray, clusters: np.ndarray | None = None) -> Estimate:
+    """The mean of values that are independent, or that are so between `clusters` (any ids)."""
+    values = np.asarray(values, dtype=float)
+    ids = np.arange(len(values)) if clusters is None else clusters
+    _, cluster, sizes = np.unique(ids, return_inverse=True, return_counts=True)
+    deviations = np.bincount(cluster, values - values.mean())
+    return Estimate(np.asarray(values.mean()), deviations * unit_scale(sizes) / len(values))

@@ -1,0 +1,128 @@
+"""The look of every figure: theme, one colour and marker a method, Monte Carlo bands."""
+
+import itertools
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from catstudy.analysis.estimate import Z95
+
+PAGE_WIDTH = 7.0  # inches: two columns of a journal
+GREY = "#666666"
+LEGEND_CHARACTERS = 105  # that fit across the page
+LONGEST_LABEL = 48
+
+
+@dataclass(frozen=True)
+class Style:
+    color: str
+    marker: str
+    linestyle: Any
+
+
+# Okabe and Ito's colours, then two of Tol's. Markers and dashes keep curves apart in greyscale.
+PALETTE = (
+    Style("#0072B2", "o", "-"),
+    Style("#D55E00", "s", (0, (4, 1.5))),
+    Style("#009E73", "^", (0, (5, 1.5, 1, 1.5))),
+    Style("#CC79A7", "D", (0, (1, 1))),
+    Style("#E69F00", "v", (0, (7, 2))),
+    Style("#56B4E9", "P", (0, (3, 1, 1, 1, 1, 1))),
+    Style("#000000", "X", (0, (2, 2))),
+    Style("#882255", "*", "-"),
+)
+METHOD_STYLES = dict(zip(("eap", "mle", "wle", "map", "wle_tseng_hsu"), PALETTE, strict=False))
+
+sns.set_theme(
+    context="paper",
+    style="ticks",
+    font="DejaVu Sans",  # comes with matplotlib, so figures are the same on every machine
+    font_scale=0.85,
+    rc={
+        "text.parse_math": False,  # users' labels may hold $
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.7,
+        "axes.formatter.useoffset": False,
+        "axes.titley": 1.0,  # a fixed place spares measuring every panel at every draw
+        "xtick.major.size": 3,
+        "ytick.major.size": 3,
+        "xtick.major.width": 0.7,
+        "ytick.major.width": 0.7,
+        "lines.linewidth": 1.1,
+        "lines.markersize": 3.2,
+        "legend.frameon": False,
+        "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    },
+)
+SEQUENTIAL = mpl.colormaps["viridis"]
+
+
+def styles(labels: Iterable[Hashable]) -> dict[Any, Style]:
+    """A style for each label. An estimation method has the same one in every figure."""
+    fixed = {label: METHOD_STYLES.get(str(label).lower()) for label in labels}
+    free = itertools.cycle([style for style in PALETTE if style not in fixed.values()])
+    return {label: style or next(free) for label, style in fixed.items()}
+
+
+def shorten(label: object, length: int = LONGEST_LABEL) -> str:
+    """The label on one line, with its middle left out if it is too long for a figure."""
+    text = " ".join(str(label).split())
+    half = (length - 1) // 2
+    return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
+
+
+def new_figure(
+    rows: int = 1,
+    columns: int = 1,
+    *,
+    width: float | None = None,
+    height: float | None = None,
+    sharex: Any = True,
+    sharey: Any = True,
+) -> tuple[Figure, np.ndarray]:
+    """A figure and its (rows, columns) axes. Sizes are in inches."""
+    width = width or (PAGE_WIDTH if columns > 1 else 5.2)
+    height = height or 0.8 + rows * (2.5 if columns < 3 and rows == 1 else 1.75)
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, sharex=sharex, sharey=sharey, squeeze=False)
+
+
+def curve(ax: Axes, x: ArrayLike, y: ArrayLike, mcse: ArrayLike | None, style: Style) -> None:
+    """A line with markers, in its 95% Monte Carlo band."""
+    x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    if mcse is not None:
+        margin = Z95 * np.asarray(mcse, dtype=float)
+        if len(x) == 1:
+            ax.vlines(x, y - margin, y + margin, color=style.color, alpha=0.5)
+        else:
+            ax.fill_between(x, y - margin, y + margin, color=style.color, alpha=0.16, linewidth=0)
+    ax.plot(x, y, **vars(style), markevery=1 + len(x) // 30, markeredgewidth=0)
+
+
+def legend(figure: Figure, entries: Mapping[Any, Style], title: str | None = None) -> None:
+    """One legend under all the panels."""
+    labels = [shorten(label) for label in entries]
+    handles = [Line2D([], [], **vars(style), markeredgewidth=0) for style in entries.values()]
+    room = LEGEND_CHARACTERS * figure.get_figwidth() / PAGE_WIDTH
+    columns = max(1, int(room // (max(map(len, labels)) + 9)))
+    made = figure.legend(
+        handles,
+        ["label"] * len(labels),
+        loc="outside lower center",
+        ncols=min(columns, len(labels)),
+        title=shorten(title) if title else None,
+        handlelength=2.8,
+        markerscale=1.3,
+    )
+    # Set afterwards, as some versions of matplotlib drop a label that starts with "_".
+    for text, label in zip(made.get_texts(), labels, strict=True):
+        text.set_text(label)
