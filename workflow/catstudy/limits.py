@@ -10,3 +10,6 @@ MAX_GRID_POINTS = 2_000_000  # of an exhaustive search
 MAX_BOUND = 50.0  # |θ|
 MAX_INTERCEPT = 250.0  # |d|; exp(a·θ + d) must fit in a double
 MAX_SLOPE = 50.0  # |D a|
+MAX_TABLE_CELLS = 200_000_000  # rows × columns of a table that is read
+MAX_STUDY_BYTES = 5_000_000  # of a study file
+MAX_STUDY_VALUES = 1_000_000  # in a study file, with its aliases written out

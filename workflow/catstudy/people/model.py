@@ -5,6 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 UNANSWERED = -1
+# Names of the column that holds the people's labels, in order of preference.
+PERSON_KEYS = tuple(
+    f"{who}{suffix}"
+    for who in ("person", "", "subject", "respondent", "examinee", "participant", "student")
+    for suffix in ("id", "")
+    if who or suffix
+)
 
 
 @dataclass(frozen=True, eq=False)

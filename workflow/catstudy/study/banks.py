@@ -1,11 +1,12 @@
 """Settings that say where a study's items come from."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
+
+from pydantic import model_validator
 
 from catstudy.study.base import Count, File, Forms, NonNegative, Positive, Settings, Whole
-from catstudy.study.generators import Generate
+from catstudy.study.generators import Generate, Model
 
-Model = Literal["1pl", "2pl", "3pl", "4pl", "pcm", "gpcm", "grm"]
 Format = Literal["table", "mirt", "catr", "testdesign", "promis", "flexmirt", "parscale"]
 
 
@@ -58,3 +59,9 @@ class TrueBank(BankSource):
 
     error: CalibrationError | None = None
     """Disturb the test's own bank."""
+
+    @model_validator(mode="after")
+    def _follows_the_bank(self) -> Self:
+        if self.attributes or self.sample:
+            raise ValueError("attributes and sample belong under bank, whose items this follows")
+        return self

@@ -1,0 +1,63 @@
+"""Reads an item bank from a file or a DataFrame."""
+
+from catstudy.bank.attributes import with_attributes
+from catstudy.bank.header import is_header
+from catstudy.bank.layouts import table_parameters
+from catstudy.bank.model import Bank
+from catstudy.bank.parameters import Parameters, build_bank
+from catstudy.bank.programs import flexmirt_parameters, parscale_parameters, program_of
+from catstudy.errors import StudyError, about
+from catstudy.limits import MAX_ITEMS
+from catstudy.study.banks import BankSource
+from catstudy.study.validation import validate
+from catstudy.tabular.read import Source, path_of, read_table, subject
+from catstudy.tabular.table import Expected
+
+_TABLE = Expected(
+    is_header,
+    "difficulties (b, or b1, b2, …) or intercepts (d, or d1, d2, …)",
+    MAX_ITEMS,
+)
+_PROGRAMS = {"flexmirt": flexmirt_parameters, "parscale": parscale_parameters}
+
+
+def read_parameters(source: Source, format: str | None) -> Parameters:
+    path = path_of(source)
+    program = format or (path and program_of(path))
+    if program not in _PROGRAMS:
+        return table_parameters(read_table(source, _TABLE), format)
+    if path is None:
+        raise StudyError(f"format {format} is that of a file; give its path")
+    return _PROGRAMS[program](path)
+
+
+def read_bank(
+    source: Source,
+    *,
+    format: str | None = None,
+    model: str | None = None,
+    D: float | None = None,
+    attributes: "Source | None" = None,
+) -> Bank:
+    """Read item parameters from a text, Excel or Parquet file, or from a DataFrame.
+
+    `format` names the program whose layout the file has, where its header or name does not tell.
+    `model` is the items' model, where the file does not name it. `D` is the scaling constant of
+    parameters in a/b form. `attributes` is a second table, matched by id.
+    """
+    validate(BankSource, {"file": ".", "format": format, "model": model, "D": D})
+    with about(subject(source, "bank")):
+        items = read_parameters(source, format)
+        if (format == "mirt" or items.format == "testdesign") and D not in (None, 1):
+            raise StudyError(f"D is set to {D}, but {items.format} has no scaling constant")
+        if (
+            format == "mirt"
+            and items.usual_model
+            and model in ("pcm", "gpcm")
+            and not all(items.models)
+        ):
+            raise StudyError(
+                f"model is set to {model}, but in mirt d1, d2, … with no d0 are graded"
+            )
+        bank = build_bank(items, model, None if D is None else float(D))
+    return bank if attributes is None else with_attributes(bank, attributes)

@@ -1,0 +1,1 @@
+"""The one reader of tables, for banks, attributes, abilities and answers."""
