@@ -1,5 +1,6 @@
 """Type II analysis of variance from the means of a design's cells."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -48,6 +49,7 @@ class Model:
             blocks.append(block)
         return np.hstack(blocks)
 
+    @functools.cached_property
     def basis(self) -> np.ndarray:
         """An orthonormal basis of the whole model, with its intercept."""
         return _span(self._columns([(), *self.terms]))

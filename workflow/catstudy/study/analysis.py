@@ -6,6 +6,9 @@ from catstudy.study.base import Number, Positive, Settings
 
 Level = str | int | float | bool
 
+MAX_POINTS = 250  # more abilities than this are binned, and if listed are taken for a sample
+
+NOTE_KEY = b"catstudy.note"  # in the metadata of an empty table: why it is empty
 TABLES = (
     "overall",
     "conditional",

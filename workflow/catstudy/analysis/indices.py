@@ -1,0 +1,99 @@
+"""The indices, as functions of the mean measures. docs/analysis.md gives the formulas."""
+
+import itertools
+
+import numpy as np
+
+from catstudy.analysis.estimate import Estimate, average, quotient
+from catstudy.analysis.measures import CORRELATED
+from catstudy.analysis.tally import Tally
+
+Indices = dict[str, Estimate]
+_CANCELLATION = 1e-13  # a variance below this share of the mean square is rounding error
+
+
+def _variance(tally: Tally, name: str) -> Estimate:
+    """With divisor n."""
+    mean, square = tally.mean(name), tally.mean(f"{name}²")
+    variance = square - mean * mean
+    return variance * np.where(variance.value > _CANCELLATION * square.value, 1.0, 0.0)
+
+
+def of_pairs(estimate: Estimate, n: np.ndarray | int, order: int = 1) -> Estimate:
+    """The jackknife's error for a statistic of all pairs among n tests, which needs n > 2."""
+    return estimate.chain(estimate.value, quotient(order * (n - 1.0), n - 2.0))
+
+
+def _sd(tally: Tally, name: str) -> Estimate:
+    n = tally.n_tests
+    return of_pairs(_variance(tally, name) * quotient(n, n - 1.0), n).sqrt()
+
+
+def _correlation(product: Estimate, x: tuple[Tally, str], y: tuple[Tally, str]) -> Estimate:
+    covariance = product - x[0].mean(x[1]) * y[0].mean(y[1])
+    return covariance / (_variance(*x) * _variance(*y)).sqrt()
+
+
+def _among_finite(tally: Tally, name: str) -> Estimate:
+    finite = 1.0 - tally.mean("infinite_se")
+    return tally.mean(name) / (finite * np.where(finite.value > _CANCELLATION, 1.0, 0.0))
+
+
+def precision_indices(tally: Tally) -> Indices:
+    """Of one dimension, at each of the tally's points."""
+    return {
+        "bias": tally.mean("error"),
+        "empirical_se": _sd(tally, "error"),
+        "rmse": tally.mean("error²").sqrt(),
+        "reported_se": _among_finite(tally, "finite_se"),
+        "infinite_se": tally.mean("infinite_se"),
+        "coverage": tally.mean("coverage"),
+    }
+
+
+def population_indices(tally: Tally, prior_variance: float) -> Indices:
+    """Of one dimension, over the whole population."""
+    fidelity = _correlation(tally.mean("true × estimate"), (tally, "true"), (tally, "estimate"))
+    return {
+        "fidelity": fidelity,
+        "reliability_actual": fidelity * fidelity,
+        "reliability_reported": 1.0 - _among_finite(tally, "finite_se²") / prior_variance,
+        "true_mean": tally.mean("true"),
+        "true_sd": _variance(tally, "true").sqrt(),
+        "estimate_mean": tally.mean("estimate"),
+        "estimate_sd": _variance(tally, "estimate").sqrt(),
+    }
+
+
+def averaged_over_points(conditional: Indices, weight: np.ndarray) -> Indices:
+    """Population averages of the conditional indices of one dimension."""
+    se = conditional["empirical_se"]
+    used = weight > 0
+    return {
+        "abs_bias": (abs(conditional["bias"]) * weight)[used].sum(),
+        "conditional_se": (se * se * weight)[used].sum().sqrt(),
+        "conditional_rmse": (conditional["rmse"] * weight)[used].sum(),
+    }
+
+
+def over_dimensions(each: list[Indices]) -> Indices:
+    """The mean of each index over the dimensions, then each dimension's own, numbered."""
+    if len(each) == 1:
+        return each[0]
+    pooled = {name: average([indices[name] for indices in each]) for name in each[0]}
+    return pooled | {
+        f"{name}{m + 1}": indices[name] for name in pooled for m, indices in enumerate(each)
+    }
+
+
+def correlations(each: list[Tally], products: Tally) -> dict[tuple[int, int], Indices]:
+    """Of true abilities, of estimates and of errors, for each pair of dimensions."""
+    return {
+        (m + 1, n + 1): {
+            f"{name}_correlation": _correlation(
+                products.mean(f"{name} {m} × {n}"), (each[m], name), (each[n], name)
+            )[0]
+            for name in CORRELATED
+        }
+        for m, n in itertools.combinations(range(len(each)), 2)
+    }
