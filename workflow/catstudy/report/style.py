@@ -5,7 +5,6 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -63,7 +62,6 @@ sns.set_theme(
         "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     },
 )
-SEQUENTIAL = mpl.colormaps["viridis"]
 
 
 def styles(labels: Iterable[Hashable]) -> dict[Any, Style]:
@@ -96,16 +94,21 @@ def new_figure(
     return figure, figure.subplots(rows, columns, sharex=sharex, sharey=sharey, squeeze=False)
 
 
-def curve(ax: Axes, x: ArrayLike, y: ArrayLike, mcse: ArrayLike | None, style: Style) -> None:
-    """A line with markers, in its 95% Monte Carlo band."""
+def curve(
+    ax: Axes, x: ArrayLike, y: ArrayLike, mcse: ArrayLike | None, style: Style, joined: bool = True
+) -> None:
+    """A line with markers in its 95% Monte Carlo band, or if not `joined`, markers with bars."""
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     if mcse is not None:
         margin = Z95 * np.asarray(mcse, dtype=float)
-        if len(x) == 1:
-            ax.vlines(x, y - margin, y + margin, color=style.color, alpha=0.5)
+        if len(x) == 1 or not joined:
+            ax.vlines(x, y - margin, y + margin, color=style.color, alpha=0.5, linewidth=0.8)
         else:
             ax.fill_between(x, y - margin, y + margin, color=style.color, alpha=0.16, linewidth=0)
-    ax.plot(x, y, **vars(style), markevery=1 + len(x) // 30, markeredgewidth=0)
+    if joined:
+        ax.plot(x, y, **vars(style), markevery=1 + len(x) // 30, markeredgewidth=0)
+    else:
+        ax.plot(x, y, color=style.color, marker=style.marker, linestyle="none", markeredgewidth=0)
 
 
 def legend(figure: Figure, entries: Mapping[Any, Style], title: str | None = None) -> None:

@@ -1,0 +1,84 @@
+"""Figures of an index against ability or length, a curve a condition."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from catstudy.report.blocks import FigureBlock, save_figure
+from catstudy.report.layout import arrange, panel_figure
+from catstudy.report.results import Results
+from catstudy.report.style import GREY, curve
+
+LEAST_TESTS = 10  # in a bin that is drawn
+
+
+def guide(ax: Axes, *, x: Sequence[float] = (), y: Sequence[float] = ()) -> None:
+    """Thin reference lines."""
+    for draw, values in ((ax.axvline, x), (ax.axhline, y)):
+        for value in values:
+            draw(value, color=GREY, linewidth=0.6, zorder=0.5)
+
+
+def backdrop(ax: Axes, lines: list[np.ndarray]) -> None:
+    """Grey (points, 2) lines behind the others."""
+    if lines:
+        ax.add_collection(LineCollection(lines, colors="#d4d4d4", linewidths=0.5, zorder=0))
+
+
+def drawable(conditional: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The rows worth drawing, and what a caption must say of the others."""
+    if "bin_from" not in conditional:
+        return conditional, ""
+    thin = conditional["bin_from"].notna() & (conditional["n_tests"] < LEAST_TESTS)
+    if not thin.any() or thin.mean() > 0.75:
+        return conditional, "People are binned by ability."
+    return conditional[~thin], (
+        f"People are binned by ability, and bins of under {LEAST_TESTS} tests are not drawn."
+    )
+
+
+def curves_figure(
+    results: Results,
+    table: pd.DataFrame,
+    y: str,
+    y_label: str,
+    caption: str,
+    *,
+    name: str | None = None,
+    x: str = "true_theta",
+    x_label: str | None = None,
+    beside: str | None = None,
+    at_x: Sequence[float] = (),
+    at_y: Sequence[float] = (),
+) -> FigureBlock:
+    """Column `y` of `table` against `x` in its Monte Carlo band, and `beside` as open markers."""
+    dimension = table["dimension"].to_numpy() if "dimension" in table else np.ones(len(table), int)
+    dimensions = int(dimension.max())
+    layout = arrange(results, dimensions)
+    places = [(title, m) for title in layout.panels for m in range(1, dimensions + 1)]
+    titles = [
+        ", ".join(filter(None, [title, f"dimension {m}" if dimensions > 1 else ""]))
+        for title, m in places
+    ]
+    columns = dimensions if 1 < dimensions <= 4 and len(layout.panels) > 1 else 0
+    figure, axes = panel_figure(titles, x_label or results.ability_label, y_label, columns)
+
+    values = table[[x, y, f"{y}_mcse", beside or y]].to_numpy(float)
+    rows = table.groupby([table.index, dimension]).indices
+    lines = {key: values[own][values[own, 0].argsort()] for key, own in rows.items()}
+    # Listed vectors that are neighbours in one dimension are not so in the others.
+    scattered = set(table.index[table["total_rmse"].notna()]) if "total_rmse" in table else set()
+    for ax, (title, m) in zip(axes, places, strict=True):
+        backdrop(ax, [lines[cell, m][:, :2] for cell in layout.background if (cell, m) in lines])
+        for cell in layout.panels[title]:
+            if (cell, m) in lines:
+                (xs, ys, errors, others), style = lines[cell, m].T, layout.style[cell]
+                curve(ax, xs, ys, errors, style, joined=cell not in scattered)
+                if beside:
+                    ax.plot(xs, others, style.marker, color=style.color, mfc="none", mew=0.6, ms=4)
+        guide(ax, x=at_x, y=at_y)
+    layout.add_legend(figure)
+    return save_figure(figure, results.out, name or y, caption + layout.note)

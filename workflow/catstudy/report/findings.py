@@ -1,0 +1,127 @@
+"""The sentences at the top of a report: what stands out, and what to beware of."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from catstudy.analysis.estimate import Z95
+from catstudy.report.results import Results
+from catstudy.report.tables import formatted
+
+MOST_NAMED = 4
+LOW_COVERAGE = 0.90
+
+
+def span(values: pd.Series, noun: str) -> str:
+    low, high = int(values.min()), int(values.max())
+    amount = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+    return f"{amount} {noun}{'' if high == 1 else 's'}"
+
+
+def lead(results: Results) -> str:
+    overall = results.overall
+    conditions = span(pd.Series([len(results)]), "condition")
+    crossed = f" ({' × '.join(results.factors)})" if results.factors else ""
+    dimensions = results.conditional["dimension"].groupby(level=0).max()
+    return (
+        f"{conditions}{crossed} · {span(overall['n_tests'], 'test')}"
+        f"{' each' if len(results) > 1 else ''} · bank of {span(overall['bank_items'], 'item')}"
+        f" · {span(dimensions, 'dimension')}"
+    )
+
+
+def as_precise_as_best(results: Results) -> list[int]:
+    """The cell with the least RMSE, then those within Monte Carlo error of it."""
+    overall = results.overall.sort_values("rmse", kind="stable")
+    return list(overall.index[overall["rmse_above_best"] <= Z95 * overall["rmse_above_best_mcse"]])
+
+
+def _named(results: Results, cells: Sequence[int]) -> str:
+    names = "; ".join(f"“{results.label(cell)}”" for cell in cells[:MOST_NAMED])
+    return names + (f" and {len(cells) - MOST_NAMED:,} more" if len(cells) > MOST_NAMED else "")
+
+
+def _where(results: Results, cells: Sequence[int]) -> str:
+    if len(results) == 1:
+        return ""
+    return " in every condition" if len(cells) == len(results) else f" in {_named(results, cells)}"
+
+
+def highlights(results: Results) -> Iterator[str]:
+    overall = results.overall
+    rmse, length = (formatted(results, overall, column) for column in ("rmse", "n_items"))
+    tied = as_precise_as_best(results)
+    best = tied[0]
+    if len(results) == 1:
+        reliability = formatted(results, overall, "reliability_reported")[0]
+        yield f"Tests take {length[0]} items on average, for an RMSE of {rmse[0]}."
+        if overall["reliability_reported"].notna().all():
+            yield f"Their reported SEs imply a reliability of {reliability}."
+        return
+
+    def described(cell: int) -> str:
+        return f"“{results.label(cell)}”, with an RMSE of {rmse[cell]} from {length[cell]} items"
+
+    ties = f" Within Monte Carlo error of it: {_named(results, tied[1:])}." if tied[1:] else ""
+    yield f"Most precise: {described(best)}.{ties}"
+    if (shortest := results.efficient[0]) != best:
+        yield f"Shortest: {described(shortest)}."
+    elif np.ptp(overall["n_items"]) > 1e-6:
+        yield "No condition is shorter than that one."
+    if between := results.efficient[1:-1]:
+        yield f"In between, unbeaten in both at once: {_named(results, between)}."
+    for column, title, pick in (
+        ("accuracy", "Most correct decisions", np.nanargmax),
+        ("abs_bias", "Least mean absolute bias", np.nanargmin),
+    ):
+        if column in overall:
+            cell = int(pick(overall[column]))
+            yield f"{title}: “{results.label(cell)}”, {formatted(results, overall, column)[cell]}."
+
+
+def cautions(results: Results) -> Iterator[str]:
+    overall = results.overall
+    if any(results.post_hoc):
+        cells = np.flatnonzero(results.post_hoc).tolist()
+        yield (
+            f"Recorded answers are replayed with no true abilities{_where(results, cells)}. The "
+            "yardstick is each person's estimate from all the items they answered, by the "
+            "condition's own final method. It shares answers with the adaptive test, so bias, SE "
+            "and RMSE show the distance from that estimate, and understate the error about the "
+            "true ability; fidelity and coverage are overstated."
+        )
+        if len({results.designs[cell].estimator.final_method for cell in cells}) > 1:
+            yield "Each estimation method has its own yardstick, so RMSE cannot rank the methods."
+    if len({(str(design.abilities), str(design.responses)) for design in results.designs}) > 1:
+        yield "Conditions differ in who is tested, so part of any difference is due to the people."
+    for column, what in (
+        (
+            "infinite_se",
+            "of SEs are infinite{}. Mean reported SE and reliability are over the rest",
+        ),
+        ("at_bound", "of estimates stand at a bound{}. Bias and RMSE then depend on the bounds"),
+        ("violated", "of tests miss a content constraint{}"),
+    ):
+        shares = overall.get(column, pd.Series(dtype=float)).sort_values(ascending=False)
+        if cells := list(shares.index[shares > 0]):
+            most = f"{shares.max():.1%}" if shares.max() >= 0.001 else "0.1%"
+            yield f"Up to {most} {what.format(_where(results, cells))}."
+    low = overall[overall["coverage"] + Z95 * overall["coverage_mcse"] < LOW_COVERAGE]
+    if len(low):
+        yield (
+            f"Reported SEs are too small{_where(results, list(low.index))}: 95% intervals cover as "
+            f"few as {low['coverage'].min():.1%} of abilities."
+        )
+
+
+def reading_notes(results: Results) -> str:
+    notes = ["Brackets hold Monte Carlo standard errors; bands and bars are 95% intervals."]
+    scale = results.scale
+    if scale.name != "θ":
+        notes.append(f"Figures and tables are in {scale.name}s: {scale.mean:g} + {scale.sd:g} θ.")
+    if any(design.abilities and design.abilities.grid for design in results.designs):
+        notes.append("Overall indices weight the grid of abilities to its population.")
+    if results.dimensions > 1:
+        notes.append("Overall indices are means over the dimensions.")
+    return " ".join(notes)

@@ -1,0 +1,122 @@
+"""The sections on the bank, the use of its items, and how tests end."""
+
+import numpy as np
+import pandas as pd
+
+from catstudy.report.blocks import Block, FigureBlock, Section, Text, save_figure
+from catstudy.report.curves import backdrop, guide
+from catstudy.report.layout import arrange, panel_figure
+from catstudy.report.results import Results
+from catstudy.report.style import PALETTE, legend
+from catstudy.report.tables import index_table
+from catstudy.study.columns import STOP_REASONS
+
+RANKS_DRAWN = 400
+
+
+def _bank_names(results: Results) -> dict[int, str]:
+    """A cell for each different bank, named by the factors that tell the banks apart."""
+    table = results.read("information")
+    curves = {cell: rows["bank_information"].to_numpy() for cell, rows in table.groupby(level=0)}
+    cells = list(
+        pd.Series({cell: hash(c.tobytes()) for cell, c in curves.items()}).drop_duplicates().index
+    )
+    levels = results.levels(cells)
+    return {
+        cell: results.label(cell, [f for f in results.factors if levels[f].nunique() > 1])
+        for cell in cells
+    }
+
+
+def information(results: Results) -> Section:
+    table, names = results.read("information"), _bank_names(results)
+    tested = results.conditional["true_theta"]
+    low, high = (
+        min(tested.min(), results.scale.score(-4)),
+        max(tested.max(), results.scale.score(4)),
+    )
+    table = table[table.index.isin(names) & table["theta"].between(low - 1e-9, high + 1e-9)]
+    dimensions = range(1, results.dimensions + 1)
+    titles = [f"dimension {m}" for m in dimensions] if len(dimensions) > 1 else [""]
+    unit = results.scale.name
+    figure, axes = panel_figure(titles, unit[0].replace("s", "S") + unit[1:], "Information")
+    few = len(names) <= len(PALETTE)
+    style = dict(zip(names, PALETTE, strict=False))
+    for ax, m in zip(axes, dimensions, strict=True):
+        own = table[table["dimension"] == m][["theta", "bank_information"]]
+        lines = {cell: own[own.index == cell].to_numpy() for cell in names}
+        backdrop(ax, [] if few else list(lines.values()))
+        for cell in style:
+            ax.plot(*lines[cell].T, **vars(style[cell]), markevery=10, markeredgewidth=0)
+    axes[0].set_ylim(bottom=0)
+    if len(names) > 1:
+        legend(figure, {names[cell]: style[cell] for cell in style})
+    caption = f"Information of the whole bank, per squared unit of {unit}"
+    if len(dimensions) > 1:
+        caption += ", along each dimension with the others at θ = 0."
+    else:
+        caption += ". A test of all items would have an SE of 1 ÷ √information."
+    return Section("The bank", [save_figure(figure, results.out, "bank_information", caption)])
+
+
+def endings(results: Results) -> Section:
+    headings = {f"stopped_{reason}": f"Stopped by {reason}" for reason in STOP_REASONS}
+    headings |= {
+        "floor": "Floor",
+        "ceiling": "Ceiling",
+        "at_bound": "At a bound",
+        "singular": "Singular information",
+    }
+    words = (
+        "Floor and ceiling are tests whose answers all lie at the low or the high end. Estimates "
+        "at a bound and tests with singular information stay in every index."
+    )
+    table = index_table(results, results.overall, headings, "endings", "Shares of tests.")
+    return Section("How tests end", [Text(words), table])
+
+
+def _ranked(rates: np.ndarray) -> np.ndarray:
+    """(points, 2): rank and rate. The top ranks are all kept, as that is where rates change."""
+    ranks = np.arange(1, len(rates) + 1)
+    if len(rates) > RANKS_DRAWN:
+        ranks = np.unique(np.geomspace(1, len(rates), RANKS_DRAWN).round().astype(int))
+    return np.column_stack([ranks, np.sort(rates)[::-1][ranks - 1]])
+
+
+def _exposure_figure(results: Results) -> FigureBlock:
+    layout, lines = arrange(results), [_ranked(rates) for rates in results.exposure_rates()]
+    same_size = results.overall["bank_items"].nunique() == 1
+    titles = list(layout.panels)
+    figure, axes = panel_figure(titles, "Items, most used first", "Exposure rate", sharex=same_size)
+    for ax, cells in zip(axes, layout.panels.values(), strict=True):
+        backdrop(ax, [lines[cell] for cell in layout.background])
+        for cell in cells:
+            ax.plot(*lines[cell].T, **vars(layout.style[cell]), markevery=0.15, markeredgewidth=0)
+        controls = (results.designs[cell].exposure for cell in cells)
+        caps = (control.sympson_hetter or control.progressive_restricted for control in controls)
+        guide(ax, y=sorted({cap.max_rate for cap in caps if cap}))
+    layout.add_legend(figure)
+    caption = "The share of tests that hold each item. A thin line marks any cap." + layout.note
+    return save_figure(figure, results.out, "exposure", caption)
+
+
+def exposure(results: Results) -> Section:
+    headings = {
+        "max_exposure": "Highest rate",
+        "exposure_chi2": "χ²",
+        "unused_items": "Unused items",
+        "bank_items": "Bank size",
+        "overlap": "Overlap",
+        "violated": "Tests that miss a constraint",
+        "violations": "Misses a test",
+    }
+    words = (
+        "χ² is the distance from an even use of the bank. Overlap is the share of a test's items "
+        "that another person's test also holds."
+    )
+    blocks: list[Block] = [
+        Text(words),
+        index_table(results, results.overall, headings, "item_use", "Use of the bank."),
+        _exposure_figure(results),
+    ]
+    return Section("Item exposure" + " and content" * ("violated" in results.overall), blocks)

@@ -1,0 +1,135 @@
+"""The section that sets the population beside the prior, and the dimensions beside each other."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from catstudy.report.blocks import Block, Section, TableBlock, Text, save_table
+from catstudy.report.results import Results
+from catstudy.report.tables import FOLD_FROM, index_table
+from catstudy.study.design import Design
+from catstudy.study.estimation import Prior
+from catstudy.study.people import Normal
+
+_OF_DIMENSION = {
+    "rmse": "RMSE",
+    "bias": "Bias",
+    "empirical_se": "Empirical SE",
+    "reported_se": "Reported SE",
+    "fidelity": "Fidelity",
+}
+_MOMENTS = {
+    "true_mean": "Mean ability",
+    "estimate_mean": "Mean estimate",
+    "true_sd": "SD of abilities",
+    "estimate_sd": "SD of estimates",
+}
+
+
+def _moments(normal: Normal | Prior, several: bool) -> str:
+    words = f"mean {normal.mean or 0.0}, SD {normal.sd or 1.0}"
+    correlation: object = normal.correlation or 0.0
+    correlation = "as in the population" if correlation == "population" else correlation
+    return f"{words}, correlation {correlation}" if several else words
+
+
+def _population(design: Design, several: bool) -> str:
+    source = design.abilities
+    if source is None:
+        return f"the people in {Path(design.responses.file).name if design.responses else ''}"
+    if source.normal:
+        return f"normal: {_moments(source.normal, several)}"
+    if source.grid:
+        return f"grid weighted to a normal: {_moments(source.grid.population, several)}"
+    if source.skewed:
+        return f"skewed: {_moments(source.skewed, several)}, skewness {source.skewed.skewness}"
+    if source.mixture:
+        groups = source.mixture.components
+        return "mixture: " + "; ".join(
+            f"weight {g.weight:g}, {_moments(g, several)}" for g in groups
+        )
+    if source.combinations:
+        return f"{source.combinations.n} vectors, correlation {source.combinations.correlation}"
+    return f"listed in {Path(source.file).name if source.file else 'the settings'}"
+
+
+def _prior(design: Design, several: bool) -> str:
+    prior, (low, high) = design.estimator.prior, design.estimator.bounds
+    shape = "uniform" if prior.uniform else f"normal: {_moments(prior, several)}"
+    return f"{shape}; bounds {low:g} to {high:g}"
+
+
+def _settings_table(results: Results) -> TableBlock:
+    """A row for each different pair of population and prior."""
+    several = results.conditional["dimension"].groupby(level=0).max() > 1
+    described = pd.DataFrame(
+        [
+            (_population(d, several[i]), _prior(d, several[i]))
+            for i, d in enumerate(results.designs)
+        ],
+        columns=["Population", "Prior"],
+    )
+    levels = results.levels(range(len(results)))
+    keys = list(described.itertuples(index=False, name=None))
+    # A factor matters if changing it alone changes the pair.
+    telling = [
+        factor
+        for factor in results.factors
+        if len({*zip(_others(levels, factor), keys, strict=True)}) > len({*_others(levels, factor)})
+    ]
+    if not telling and len(set(keys)) > 1:
+        telling = results.factors
+    table = pd.concat([levels[telling], described], axis=1).drop_duplicates()
+    caption = "The population and the estimator's prior, as set, on the θ scale."
+    return save_table(table, results.out, "population", caption, folded=len(table) >= FOLD_FROM)
+
+
+def _others(levels: pd.DataFrame, factor: str) -> Iterator[tuple]:
+    return map(tuple, levels.drop(columns=factor).to_numpy())
+
+
+def _by_dimension(results: Results) -> pd.DataFrame:
+    """The overall table with a row for each dimension of each cell."""
+    overall, stems = results.overall, [*_OF_DIMENSION, *_MOMENTS]
+    if results.dimensions == 1:
+        return overall
+    pieces = []
+    for m in range(1, results.dimensions + 1):
+        names = {f"{stem}{m}{end}": stem + end for stem in stems for end in ("", "_mcse")}
+        own = overall[[*results.study.factors, *names]].rename(columns=names)
+        if m == 1:  # a cell of one dimension has no numbered columns
+            own = own.fillna(overall[list(names.values())].where(own["rmse"].isna(), axis=0))
+        pieces.append(own[own["rmse"].notna()].assign(dimension=m))
+    return pd.concat(pieces).sort_index(kind="stable")
+
+
+def population(results: Results) -> Section:
+    table = _by_dimension(results)
+    first = {"dimension": "Dimension"}
+    caption = "Abilities and estimates, as simulated."
+    blocks: list[Block] = [
+        _settings_table(results),
+        index_table(results, table, first | _MOMENTS, "moments", caption, folded=len(table) > 7),
+    ]
+    if results.dimensions == 1:
+        return Section("Population and prior", blocks)
+    headings = first | {
+        "other_dimension": "With",
+        "true_correlation": "True abilities",
+        "estimate_correlation": "Estimates",
+        "error_correlation": "Errors",
+    }
+    pairs = results.read("correlations")
+    blocks += [
+        index_table(
+            results, table, first | _OF_DIMENSION, "dimensions", "Each dimension's indices."
+        ),
+        Text(
+            "Estimates need not correlate as true abilities do: independent errors weaken the "
+            "correlation, while a correlated prior or items that load on several dimensions can "
+            "strengthen it."
+        ),
+        index_table(results, pairs, headings, "correlations", "Correlations between dimensions."),
+    ]
+    return Section("Population, prior and dimensions", blocks)
