@@ -1,11 +1,19 @@
 """Opens the user's files, and words what can go wrong with that."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from catstudy.errors import StudyError
+
+
+def plain(text: str) -> str:
+    """One spelling of labels that look the same: composed accents, and ordinary spaces."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\u200b\ufeff")
+    return text.strip()
 
 
 def require_file(path: Path) -> None:

@@ -83,25 +83,31 @@ def _models(items: Parameters, model: str | None) -> np.ndarray:
         implied = np.where(~several & (has_lower | has_upper), binary, model)
     else:
         implied = np.where(several, model or items.usual_model, model or binary)
-    models = np.where(named, items.models, implied)
-    for item in np.flatnonzero(models == ""):
-        raise StudyError(
-            f"item {listed([items.ids[item]])} has several thresholds, and the file does not say "
-            "whether they are graded or partial credit: set model to grm, gpcm or pcm"
-        )
-    return models
+    return np.where(named, items.models, implied)
 
 
-def _scaling(items: Parameters, scaling: float | None) -> float:
+def _settled(
+    items: Parameters, model: str | None, scaling: float | None
+) -> tuple[np.ndarray, float]:
+    """The models and D. All that the user must still say is asked for at once."""
     if items.intercept_form and scaling not in (None, 1):
         raise StudyError(f"D is set to {scaling:g}, but slopes with intercepts have no D")
     scaling = 1.0 if items.intercept_form else scaling or items.usual_scaling
-    if scaling is None:
-        raise StudyError(
-            "the file does not say which scaling constant its parameters go with: "
-            "set D to 1 (logistic metric, as in mirt) or 1.7 (normal metric)"
+    models = _models(items, model)
+    questions = []
+    if (models == "").any():
+        questions.append(
+            f"whether items such as {listed(items.ids[models == ''][:1])} are graded or partial "
+            "credit: set model (--model) to grm, gpcm or pcm"
         )
-    return scaling
+    if scaling is None:
+        questions.append(
+            "which scaling constant its parameters go with: set D (--D) to 1 for the logistic "
+            "metric, as in mirt, or to 1.7 for the normal metric"
+        )
+    if scaling is None or questions:
+        raise StudyError(f"the file does not say {'. Nor does it say '.join(questions)}")
+    return models, scaling
 
 
 def _check_thresholds(items: Parameters, models: np.ndarray) -> None:
@@ -188,12 +194,10 @@ def _asymptotes(items: Parameters, models: np.ndarray) -> tuple[np.ndarray, np.n
 def build_bank(items: Parameters, model: str | None, scaling: float | None) -> Bank:
     if len(items.ids) > MAX_ITEMS:
         raise StudyError(f"has more items than the limit of {MAX_ITEMS:,}")
-    models = _models(items, model)
+    models, scaling = _settled(items, model, scaling)
     _check_thresholds(items, models)
     lower, upper = _asymptotes(items, models)
-    slopes = _slopes(items, models)
-    scaling = _scaling(items, scaling)
-    slopes = scaling * slopes
+    slopes = scaling * _slopes(items, models)
     items.refuse(
         items.slopes, np.abs(slopes) > MAX_SLOPE, f"{{value}} puts D·a past ±{MAX_SLOPE:g}"
     )

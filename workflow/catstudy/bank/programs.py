@@ -25,11 +25,15 @@ class _Item(NamedTuple):
 
 
 def program_of(path: Path) -> str | None:
-    """The program that the file's name shows, if any."""
+    """The program that the file's name or first line shows, if any."""
     if path.name.lower().endswith("-prm.txt"):
         return "flexmirt"
     if path.suffix.lower() == ".par":
         return "parscale"
+    if path.suffix.lower() in (".txt", ".prm"):
+        with opened(path) as file:
+            if re.match(r"1\t[^\t]+(\t\d+){4}\t-?\d+\.", file.readline()):
+                return "flexmirt"
     return None
 
 

@@ -27,6 +27,7 @@ _TABLE = Expected(
     lambda cells: any(_THETA.fullmatch(key(cell)) for cell in cells),
     "a column theta, or theta1, theta2, …",
     MAX_ABILITY_VALUES,
+    of_people=True,
 )
 
 
@@ -64,8 +65,7 @@ def read_abilities(source: Source, dimensions: int) -> Abilities:
         for name in table.names:
             if key(name) in ("weight", "weights"):
                 raise StudyError(f"column {name!r}: people cannot be weighted; remove the column")
-        label_place = table.label_column(PERSON_KEYS, places)
-        persons = None if label_place is None else table.labels(label_place, "person")
+        persons = table.persons(table.label_column(PERSON_KEYS, places))
         theta = np.column_stack([table.numbers(place, persons, "person") for place in places])
         for row, place in np.argwhere(np.isnan(theta))[:1]:
             raise StudyError(f"{table.where(row, places[place], persons, 'person')}: is empty")

@@ -43,14 +43,13 @@ def _item_places(bank: Bank) -> dict[str, int]:
 def _expected(items: dict[str, int], top: int) -> Expected:
     def is_header(cells: Sequence[str]) -> bool:
         # Ids can be small numbers, as answers are; but a header gives each only once.
-        ids = [cell for cell in cells if cell in items or cell.casefold() in items]
-        numbers = [cell for cell in cells if cell.isdecimal()]
-        if repeated(numbers):
+        if repeated(filter(str.isdecimal, cells)):
             return False
+        ids = [cell for cell in cells if cell in items or cell.casefold() in items]
         named = any(key(cell) in PERSON_KEYS for cell in cells)
         return any(named or not UNANSWERED <= _code(cell) <= top for cell in ids)
 
-    return Expected(is_header, "the items' ids", MAX_TESTS, header_optional=True)
+    return Expected(is_header, "the items' ids", MAX_TESTS, header_optional=True, of_people=True)
 
 
 def _by_place(table: Table, codes: np.ndarray, bank: Bank) -> tuple[dict[int, int], int | None]:
@@ -103,7 +102,8 @@ def _first_category(answers: np.ndarray, bank: Bank) -> int:
     if (answers >= bank.categories).any():
         return 1
     raise StudyError(
-        "the answers do not show whether the lowest category is 0 or 1: set first_category"
+        "the answers do not show whether the lowest category is 0 or 1: "
+        "set first_category (--first-category)"
     )
 
 
@@ -113,7 +113,7 @@ def _read(table: Table, bank: Bank, items: dict[str, int], first: int | None) ->
     columns, label_place = (
         _by_name(table, codes, bank, items) if has_header else _by_place(table, codes, bank)
     )
-    persons = None if label_place is None else table.labels(label_place, "person")
+    persons = table.persons(label_place)
     places = np.zeros(len(bank), int)
     places[list(columns.values())] = list(columns)
     answers = np.ascontiguousarray(codes.take(places, axis=1))

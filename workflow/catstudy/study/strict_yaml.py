@@ -8,13 +8,15 @@ import yaml
 
 from catstudy.errors import StudyError
 from catstudy.limits import MAX_STUDY_BYTES, MAX_STUDY_VALUES
-from catstudy.textfile import opened
+from catstudy.textfile import opened, plain
 
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _WHOLE = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
 # Settings that hold ids and labels, where 1.10 is not 1.1 and TRUE is a word.
-_LABELS = re.compile(r"\.(content\.(targets|quotas|enemies|exclude)|(start|selection)\.items)\.")
+_LABELS = re.compile(
+    r"\.(content\.(column|targets|quotas|enemies|exclude)|(start|selection)\.items)\."
+)
 _MAX_DEPTH = 50
 
 
@@ -23,7 +25,7 @@ def _fault(node: yaml.Node, message: str) -> StudyError:
 
 
 def _scalar(node: yaml.ScalarNode, path: str) -> Any:
-    text = node.value
+    text = plain(node.value) if _LABELS.search(path) else node.value
     if node.style or node.tag.endswith(":str"):
         return text
     if _WHOLE.fullmatch(text):
@@ -78,12 +80,14 @@ class _Builder:
 
 def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
     number = error.problem_mark.line if error.problem_mark else 0
-    line = [*text.split("\n"), ""][number]
-    if "\t" in line:
-        return f"line {number + 1}: has a tab; YAML takes only spaces"
+    lines = [*text.splitlines(), "", ""]
+    for place in (number, max(number - 1, 0)):
+        for sign, name in (("\t", "a tab"), ("\xa0", "a no-break space")):
+            if sign in lines[place].partition("#")[0]:
+                return f"line {place + 1}: has {name}; YAML takes only ordinary spaces"
     begun = error.context_mark.line if error.context_mark else number
     context = f"{error.context}, from line {begun + 1}: " if begun != number else ""
-    return f"line {number + 1} is not valid YAML ({context}{error.problem}): {line.strip()[:80]}"
+    return f"line {number + 1} is not valid YAML ({context}{error.problem}): {lines[number][:80]}"
 
 
 def parse_yaml(path: Path) -> Any:

@@ -68,8 +68,12 @@ def assemble(
     vocabulary = new_vocabulary()
     codes, numbers, lengths = array("i"), array("i"), array("i")
     widest = len(header or ())
+    gap = None
     for number, row in body:
-        if _is_comment(row) or not any(map(str.strip, row)):
+        if _is_comment(row):
+            continue
+        if not any(map(str.strip, row)):
+            gap = gap or (number if len(row) > 1 else None)
             continue
         codes.extend(map(vocabulary.__getitem__, row))
         numbers.append(number)
@@ -87,12 +91,14 @@ def assemble(
     # R's write.table gives the row names no cell in the header.
     if delimiter in ("\t", " ") and (widths == len(names) + 1).all() and cells[:, -1].all():
         names.insert(0, "")
-    blank = np.array([not word for word in cleaned(vocabulary)])
-    for place in np.flatnonzero(~blank[cells[:, len(names) :]].all(axis=1)):
+    texts = np.array(list(vocabulary), dtype=object)
+    beyond = np.flatnonzero(cells[:, len(names) :].any(axis=1))
+    for place in (row for row in beyond if any(cleaned(texts[cells[row, len(names) :]]))):
         raise StudyError(
             f"row {rows[place]} has {widths[place]} cells, but the header has {len(names)}; "
             f"a cell that holds {delimiter!r} needs quotes"
         )
     named = [place for place, name in enumerate(names) if name.strip()]
     _refuse_uneven(widths, rows, named[-1] + 1 if named else widest, delimiter)
-    return tidy_table(names, vocabulary, cells[:, : len(names)], rows)
+    gap = gap if gap and (rows > gap).any() else None
+    return tidy_table(names, texts, cells[:, : len(names)], rows, gap)

@@ -10,14 +10,16 @@ import numpy as np
 
 from catstudy.errors import StudyError
 from catstudy.limits import MAX_TABLE_CELLS
+from catstudy.textfile import plain
 
 MISSING = frozenset(("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", ".", "-", "–", "—"))
+_LONGEST_NAME = 200  # split at the wrong delimiter, a whole line comes up as a name
 _SUMMARY = re.compile(r"(grand )?total|sum|mean|average|median|sd|min|max", re.IGNORECASE)
 
 
 def key(name: str) -> str:
     """A column's name, without regard to letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", name[:_LONGEST_NAME].casefold())
 
 
 def to_number(text: str) -> float:
@@ -65,7 +67,7 @@ def new_vocabulary() -> defaultdict[str, int]:
 
 
 def cleaned(texts: Iterable[str]) -> list[str]:
-    return [text.strip().strip("\u200b\ufeff\x1a") for text in texts]
+    return list(map(plain, texts))
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class Expected:
     header: str  # the header in words, for the message when none is found
     max_rows: int
     header_optional: bool = False
+    of_people: bool = False  # then an empty row may be a person
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +87,7 @@ class Table:
     words: np.ndarray  # the distinct texts, as objects
     cells: np.ndarray  # (rows, columns) places in `words`
     rows: np.ndarray  # (rows,) the numbers by which the user finds them
+    gap: int | None = None  # the first row of empty cells that was skipped among the others
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -123,6 +127,15 @@ class Table:
         distinct = set(self.text(0).tolist()) - {""}
         return 0 if len(distinct) == len(self) and not has_decimals(self.parsed(0)) else None
 
+    def persons(self, column: int | None) -> np.ndarray | None:
+        """The people's labels. Without any, they are known by their order, which must be clear."""
+        if column is None and self.gap is not None:
+            raise StudyError(
+                f"row {self.gap} is empty, and with no column person it may be one; delete the "
+                "row, or write NA in its cells"
+            )
+        return None if column is None else self.labels(column, "person")
+
     def labels(self, column: int, kind: str) -> np.ndarray:
         """A column whose texts tell the rows apart."""
         labels = self.text(column)
@@ -145,19 +158,21 @@ def has_decimals(numbers: np.ndarray) -> bool:
 
 
 def tidy_table(
-    names: list[str], texts: Iterable[str], cells: np.ndarray, rows: np.ndarray
+    names: list[str],
+    texts: Iterable[str],
+    cells: np.ndarray,
+    rows: np.ndarray,
+    gap: int | None = None,
 ) -> Table:
-    """The table without stray spaces, empty rows, and empty columns with no name around it."""
+    """The table without stray spaces, and without empty columns that have no name."""
+    if not cells.size:
+        raise StudyError("has no rows of data")
     words = np.array(cleaned(texts), dtype=object)
     names = ["" if re.fullmatch(r"Unnamed: \d+", name) else name for name in cleaned(names)]
-    filled = (words != "")[cells]
-    if not filled.any():
-        raise StudyError("has no rows of data")
-    if not (kept := filled.any(axis=1)).all():
-        cells, rows = cells[kept], rows[kept]
     # With no header an empty column still stands for an item, by its place.
-    if any(names) and not (kept := filled.any(axis=0) | (np.array(names) != "")).all():
-        cells, names = cells[:, kept], [names[i] for i in np.flatnonzero(kept)]
+    kept = [i for i, name in enumerate(names) if name or not any(names) or any(words[cells[:, i]])]
+    if len(kept) < len(names):
+        cells, names = cells[:, kept], [names[i] for i in kept]
     for name in repeated(filter(None, names)):
         raise StudyError(f"two columns are named {name!r}")
-    return Table(names, words, cells, rows)
+    return Table(names, words, cells, rows, gap)

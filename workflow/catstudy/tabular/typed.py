@@ -32,12 +32,15 @@ def read_frame(frame: "pd.DataFrame", expected: Expected) -> Table:
     cells = np.empty((len(frame), len(columns)), np.int32, order="F")
     for place, (name, values) in enumerate(columns):
         try:
-            codes, distinct = values.factorize()
+            codes, distinct = values.array.factorize()
         except (TypeError, NotImplementedError):
             raise StudyError(f"column {name!r} should hold numbers or text") from None
         # A missing value has the code −1, and so takes the last entry.
         cells[:, place] = np.array([*(vocabulary[_text(x)] for x in distinct.tolist()), 0])[codes]
-    return tidy_table([name for name, _ in columns], vocabulary, cells, np.arange(len(frame)) + 1)
+    rows = np.arange(len(frame)) + 1
+    if not expected.of_people:
+        cells, rows = cells[cells.any(axis=1)], rows[cells.any(axis=1)]
+    return tidy_table([name for name, _ in columns], vocabulary, cells, rows)
 
 
 def read_parquet(path: Path, expected: Expected) -> Table:

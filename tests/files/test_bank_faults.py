@@ -1,0 +1,96 @@
+"""Banks that could be misread are refused, with the file, the item and the column."""
+
+import pytest
+
+from catstudy import StudyError, read_bank
+from catstudy.limits import MAX_ITEMS
+
+GRM, GPCM, D = {"model": "grm", "D": 1}, {"model": "gpcm", "D": 1}, {"D": 1}
+
+
+def header(family, count):
+    return ",".join(f"{family}{k + 1}" for k in range(count))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("id,a,b\nx,1,0", {}, "set D"),
+        (",a,b1,b2\nx,1,0,1", {}, "set model .* set D"),
+        ("a,cb1,cb2\n1,0,1", {}, "set D"),
+        ("id,a,d1,d2\nx,1,1,0", {}, "'x' are graded or partial credit"),
+        ("a,d\n1,0", {"D": 1.7}, "intercepts have no D"),
+        ("ID,MODEL,PAR1,PAR2\nx,2PL,1,0", {"D": 1.7}, "testdesign has no scaling"),
+        (",a1,d1,d2\nx,1,1,0", {"format": "mirt", "model": "gpcm"}, "with no d0 are graded"),
+        ("a,b,d\n1,1,-1", D, "d can mean several things"),
+        ("a,b,c,d\n1,-0.8,0.1,0.8", D, "d can mean several things"),
+        ("a,b,c,D\n1,0,0.1,1.7", D, "the setting D"),
+        ("a,b,d1,d2\n1,0,0.5,-0.5", GPCM, "category offsets"),
+        ("id,a,b,b1,b2\nx,1,0.2,-1,1", GPCM, "'x', column 'b': is given as well as 'b1'"),
+        ("id,a,b0,b1\nx,1,-1,1", GRM, "'x', column 'b0'.* numbered from 1"),
+        (",a1,ak0,ak1,d0,d1\nx,1,0,1.4,0,1", {}, "'x', column 'ak1'.* nominal"),
+        ("id,a,b1,b2\nx,1,1,0\ny,1,0,1", GRM, "'x', column 'b2': 0 is out of order"),
+        ("id,a,b1,b2\nx,1,1,1", GRM, "out of order"),
+        ("id,a,b1,b2,b3\nx,1,-1,,1", GRM, "'x', column 'b2': is empty, but a later"),
+        ("a,b1,b3\n1,0,1", GRM, "'b3', but none like it with the number 2"),
+        ("id,a,b\nx,1,", D, "'x', column 'b': is empty"),
+        ("id,a,b\nx,,1", D, "'x', column 'a': no slope"),
+        ("id,a,b\nx,0,1\ny,1,1", D, "'x', column 'a': is 0"),
+        ("a1,a2,d\n1,0,1", {}, "no item has a slope on dimension 2"),
+        ("id,a,b\nx,1,0.5*", D, r"'x' \(row 2\), column 'b': '0.5\*' is not a number"),
+        ("id,a,b\nx,inf,0", D, "'inf' is not a number"),
+        ("id,a,b1,b2\nx,1,0,-99", GPCM, "code for a missing value"),
+        ("a,b1,b2\n1,1,0\n1,2,0\n1,-1,0\n1,1,2", GPCM, "0 looks like padding"),
+        ("id,a,cb1,cb2,NCAT\nx,1,0,1,4", D, "'x', column 'NCAT'"),
+        ("id,model,a,b,c\nx,2pl,1,0,0.2", D, "'x', column 'c': is 0.2, but"),
+        ("id,a,b,c\nx,1,0,0.2", GRM, "'x', column 'c'"),
+        ("id,model,a,b,c,u\nx,3pl,1,0,0.2,0.9", D, "'x', column 'u'"),
+        ("id,model,a,b\nx,3pl,1,0", D, "needs a lower asymptote"),
+        ("id,model,a,b1,b2\nx,2pl,1,0,1", D, "'x', column 'b2'.* binary"),
+        ("id,model,a,b\nx,1pl,1,0\ny,1pl,2,0", D, "'y', column 'a': differs"),
+        ("id,model,a,b\nx,nrm,1,0", D, "'x' .*unknown model 'nrm'"),
+        ("id,model,a,b1,b2\nx,gpcm,1,0,1", GRM, "the file says that item 'x' is gpcm"),
+        ("alphaj,deltaj1,deltaj2\n1,0,1", GRM, "is gpcm"),
+        ("ID,MODEL,PAR1,PAR2,PAR3\nx,2PL,1,0,0.2", {}, "'x', column 'PAR3'"),
+        ("id,a,b,c\nx,1,0,-1.4", D, "'x', column 'c'.* a probability"),
+        ("id,a,b,c,u\nx,1,0,0.5,0.4", D, "'x', column 'u'"),
+        ("id,a,b\nx,1,0\nx,1,1", D, "item 'x' is in both row 2 and row 3"),
+        ("id,a,b\nx,1,0\n,1,1", D, "row 3, column 'id'"),
+        ("id,a,b\nx,1,0\nMean,1,0", D, "looks like a summary"),
+        ("a,b,b\n1,0,1", D, "two columns are named 'b'"),
+        ("a,b,c,g\n1,0,0.1,0.2", D, "'c' and 'g' stand for the same"),
+        ("a,a1,b\n1,1,0", D, "one column a, or"),
+        ("a,b,gessing\n1,0,0.2", D, "'gessing' looks like a parameter"),
+        ("a,b,c1\n1,0,0.2", D, "'c1' looks like a parameter"),
+        ("a,b,lower_asymptote\n1,0,0.2", D, "Rename it to c"),
+        ("a,b1,b2,v3\n1,0,1,1.5", GRM, "Rename it to b3"),
+        ("a1,s2,d\n1,0.5,0", {}, "Rename it to a2"),
+        ("discrimination,b\n1.2,0", {"model": "1pl", "D": 1}, "Rename it to a"),
+        ("a,b,\n1,0,0.2", D, "column 3 holds numbers but has no name"),
+        ("id,a,b\nx,2,500", D, "is it on the θ scale"),
+        ("id,a,b\nx,40,0", {"D": 1.7}, "puts D·a past"),
+        (f"{header('a', 13)},d\n{'1,' * 13}0", {}, "13 dimensions; the limit is 12"),
+        (f"a,{header('b', 100)}\n1{',0.1' * 100}", GPCM, "limit of 100 categories"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_refusal(write, text, options, message):
+    with pytest.raises(StudyError, match=rf"table\.csv: .*{message}"):
+        read_bank(write(text), **options)
+
+
+def test_other_numbers_are_attributes(write):
+    names = ["pvalue", "se_b1", "b2_se", "ptbis", "grade", "info_gessing"]
+    bank = read_bank(write(f"id,a,b1,b2,{','.join(names)}\nx,1,0,1{',0.5' * 6}"), **GRM)
+    assert list(bank.attributes) == names
+
+
+def test_too_many_items_are_refused_before_the_rest_is_read(write):
+    with pytest.raises(StudyError, match="limit of 100,000"):
+        read_bank(write("a,d\n" + "1,0\n" * (MAX_ITEMS + 1) + '"unclosed'))
+
+
+@pytest.mark.parametrize("options", [{"model": "nrm"}, {"D": 0}, {"format": "bilog"}])
+def test_wrong_keywords(write, options):
+    with pytest.raises(StudyError, match=f"{next(iter(options))}: should be"):
+        read_bank(write("a,d\n1,0"), **options)
