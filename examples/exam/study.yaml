@@ -1,0 +1,18 @@
+# A multiple-choice exam: which estimator and length, and what does calibration error cost?
+studies:
+  exam:
+    title: Estimators and lengths for a mathematics exam
+    seed: 1
+    bank: {file: bank.csv, D: 1.7}
+    abilities:
+      grid: {from: -3, to: 3, step: 0.5}
+    replications: 200
+    estimator: {bounds: [-4, 4]}
+    stop:
+      classify: {cuts: 0.5}  # the pass mark
+    factors:
+      estimator.method: [mle, wle, eap]
+      stop.max_items: [15, 30]
+      calibration:
+        exact: {}
+        noisy: {true_bank: {error: {log_a: 0.15, b: 0.2}}}
