@@ -86,6 +86,7 @@ def save_figure(figure: "Figure", folder: Path, name: str, caption: str) -> Figu
     """Write figures/<name>.png and .pdf under `folder`."""
     png = folder / "figures" / f"{name}.png"
     png.parent.mkdir(parents=True, exist_ok=True)
+    figure.set_dpi(DPI)
     # Left in place, the layout engine would run again for each format.
     if engine := figure.get_layout_engine():
         engine.execute(figure)

@@ -14,6 +14,7 @@ from catstudy.report.style import GREY, PAGE_WIDTH, PALETTE, Style, new_figure, 
 from catstudy.report.tables import index_table
 
 MAX_ROWS = 30  # of a figure that names each condition
+MAX_BARS = 60
 NAME_LINES = 16  # that fit the height of a figure
 HEADINGS = {
     "rmse": "RMSE",
@@ -33,11 +34,14 @@ def _styles(results: Results) -> dict[int, Style]:
 
 
 def _points(ax: Axes, results: Results, table: pd.DataFrame, x: str, y: str) -> None:
-    """A marker a row, with 95% bars along the axes that have Monte Carlo errors."""
+    """A marker a row, with 95% Monte Carlo bars unless they would hide the markers."""
     of_cell = _styles(results)
     for style in dict.fromkeys(of_cell.values()):
         own = table[[of_cell[cell] == style for cell in table.index]]
-        x_error, y_error = (Z95 * own[f"{c}_mcse"] if f"{c}_mcse" in own else None for c in (x, y))
+        x_error, y_error = (
+            Z95 * own[name] if name in own and len(table) <= MAX_BARS else None
+            for name in (f"{x}_mcse", f"{y}_mcse")
+        )
         look = {"color": style.color, "marker": style.marker, "markeredgewidth": 0}
         ax.errorbar(own[x], own[y], y_error, x_error, ls="none", elinewidth=0.7, ms=4.5, **look)  # type: ignore[arg-type]
 

@@ -13,6 +13,7 @@ from catstudy.report.results import Results
 from catstudy.report.style import GREY, curve
 
 LEAST_TESTS = 10  # in a bin that is drawn
+_SHARES = ("coverage", "pass_rate", "accuracy", "false_pass", "false_fail", "consistency")
 
 
 def guide(ax: Axes, *, x: Sequence[float] = (), y: Sequence[float] = ()) -> None:
@@ -80,5 +81,8 @@ def curves_figure(
                 if beside:
                     ax.plot(xs, others, style.marker, color=style.color, mfc="none", mew=0.6, ms=4)
         guide(ax, x=at_x, y=at_y)
+    if y in _SHARES:
+        low, high = axes[0].get_ylim()
+        axes[0].set_ylim(max(low, -0.02), min(high, 1.02))
     layout.add_legend(figure)
     return save_figure(figure, results.out, name or y, caption + layout.note)

@@ -9,7 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from catstudy.report.results import Results
-from catstudy.report.style import PALETTE, Style, legend, new_figure, shorten, styles
+from catstudy.report.style import (
+    METHOD_STYLES,
+    PALETTE,
+    Style,
+    legend,
+    new_figure,
+    shorten,
+    styles,
+    variant,
+)
 
 MAX_PANELS = 12
 SHORTLIST = 6
@@ -54,14 +63,16 @@ def by_factor(results: Results) -> Layout | None:
     if not candidates:
         return None
     hue = max(candidates, key=lambda name: (bool(_methods(results, name)), len(levels[name])))
-    own = styles(_methods(results, hue) or levels[hue]).values()
+    methods = _methods(results, hue)
+    own = styles(methods or levels[hue]).values()
     style = dict(zip(levels[hue], own, strict=True))
     others = [name for name in results.factors if name != hue]
     panels: dict[str, list[int]] = {}
     for cell in range(len(results)):
         panels.setdefault(results.label(cell, others), []).append(cell)
     of_cell = {i: style[cell.levels[hue]] for i, cell in enumerate(results.study.cells)}
-    return Layout(panels, of_cell, {str(level): style[level] for level in style}, hue)
+    entries = {str(level): style[level] for level in style}
+    return Layout(panels, of_cell, entries, None if methods == levels[hue] else hue)
 
 
 def _shortlist(results: Results) -> Layout:
@@ -70,6 +81,10 @@ def _shortlist(results: Results) -> Layout:
     most_precise = results.overall["rmse"].sort_values(kind="stable").index
     cells = list(dict.fromkeys([*(efficient[k] for k in spread), *most_precise]))[:SHORTLIST]
     style = dict(zip(cells, PALETTE, strict=False))
+    if len({design.estimator.final_method for design in results.designs}) > 1:
+        methods = [results.designs[cell].estimator.final_method for cell in cells]
+        for k, (cell, method) in enumerate(zip(cells, methods, strict=True)):
+            style[cell] = variant(METHOD_STYLES[method], methods[:k].count(method))
     entries = {results.label(cell): style[cell] for cell in cells}
     rest = tuple(cell for cell in range(len(results)) if cell not in style)
     return Layout({"": cells}, style, entries, background=rest)
@@ -102,7 +117,7 @@ def panel_figure(
     for position, (ax, title) in enumerate(zip(axes, titles, strict=False)):
         width = TITLE_CHARACTERS // columns
         ax.set_title("\n".join(textwrap.wrap(shorten(title, 3 * width), width)))
-        ax.locator_params(nbins=5)
+        ax.locator_params(nbins=6, steps=[1, 2, 5, 10])
         if position + columns >= count:
             ax.set_xlabel(x_label)
             ax.tick_params(labelbottom=True)

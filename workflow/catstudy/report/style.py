@@ -1,6 +1,7 @@
 """The look of every figure: theme, one colour and marker a method, Monte Carlo bands."""
 
 import itertools
+import math
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
@@ -17,6 +19,7 @@ from catstudy.analysis.estimate import Z95
 PAGE_WIDTH = 7.0  # inches: two columns of a journal
 GREY = "#666666"
 LEGEND_CHARACTERS = 105  # that fit across the page
+LINE_HEIGHT = 0.16  # inches
 LONGEST_LABEL = 48
 
 
@@ -47,6 +50,7 @@ sns.set_theme(
     font_scale=0.85,
     rc={
         "text.parse_math": False,  # users' labels may hold $
+        "text.hinting": "none",  # so that text is as wide in the PNG as in the PDF
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.linewidth": 0.7,
@@ -71,6 +75,16 @@ def styles(labels: Iterable[Hashable]) -> dict[Any, Style]:
     return {label: style or next(free) for label, style in fixed.items()}
 
 
+def variant(style: Style, number: int) -> Style:
+    """For curves that share a method: its colour, darker or lighter, with another dash."""
+    if not number:
+        return style
+    white, share = number % 2 == 0, 0.25 + 0.12 * ((number + 1) // 2)
+    colour = np.array(to_rgb(style.color)) * (1 - share) + white * share
+    dashes = [other.linestyle for other in PALETTE[:-1] if other.linestyle != style.linestyle]
+    return Style(to_hex(tuple(colour)), style.marker, dashes[(number - 1) % len(dashes)])
+
+
 def shorten(label: object, length: int = LONGEST_LABEL) -> str:
     """The label on one line, with its middle left out if it is too long for a figure."""
     text = " ".join(str(label).split())
@@ -89,7 +103,9 @@ def new_figure(
 ) -> tuple[Figure, np.ndarray]:
     """A figure and its (rows, columns) axes. Sizes are in inches."""
     width = width or (PAGE_WIDTH if columns > 1 else 5.2)
-    height = height or 0.8 + rows * (2.5 if columns < 3 and rows == 1 else 1.75)
+    height = height or 0.8 + rows * (
+        2.5 if columns < 3 and rows == 1 else 2.0 if rows == 1 else 1.7
+    )
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, figure.subplots(rows, columns, sharex=sharex, sharey=sharey, squeeze=False)
 
@@ -112,11 +128,13 @@ def curve(
 
 
 def legend(figure: Figure, entries: Mapping[Any, Style], title: str | None = None) -> None:
-    """One legend under all the panels."""
+    """One legend under all the panels. The figure grows by each line beyond the first."""
     labels = [shorten(label) for label in entries]
     handles = [Line2D([], [], **vars(style), markeredgewidth=0) for style in entries.values()]
     room = LEGEND_CHARACTERS * figure.get_figwidth() / PAGE_WIDTH
     columns = max(1, int(room // (max(map(len, labels)) + 9)))
+    lines = math.ceil(len(labels) / columns) + bool(title)
+    figure.set_figheight(figure.get_figheight() + LINE_HEIGHT * (lines - 1))
     made = figure.legend(
         handles,
         ["label"] * len(labels),
