@@ -13,7 +13,7 @@ from pydantic import Field
 
 from catstudy.errors import StudyError, about
 from catstudy.limits import MAX_CELLS
-from catstudy.study.analysis import Level, Presentation
+from catstudy.study.analysis import Level, Presentation, is_analysis_column
 from catstudy.study.base import as_list
 from catstudy.study.columns import is_output_column
 from catstudy.study.design import Design
@@ -58,7 +58,7 @@ def _text(value: Any) -> str:
 
 
 def _read_factor(name: str, levels: Any) -> Factor:
-    if is_output_column(name):
+    if is_output_column(name) or is_analysis_column(name):
         raise StudyError("this is the name of an output column; give the factor another")
     if isinstance(levels, list) and levels:
         pairs = [(value, {name: value}) for value in levels]
@@ -164,35 +164,45 @@ def _cells(
     return cells
 
 
+def expand_entry(name: str, entry: Any, folder: Path) -> Study:
+    """Check a study's settings, whose paths are relative to `folder`, and list its cells."""
+    if not isinstance(entry, Mapping):
+        raise StudyError("should be a map of settings")
+    entry = nest(entry)
+    for key in entry.keys() - keys_of(StudyEntry):
+        raise StudyError(unknown("key", key, keys_of(StudyEntry)))
+    if not isinstance(entry.get("factors") or {}, Mapping):
+        raise StudyError("factors: should be a map from each factor to its levels")
+    factors = {}
+    for factor, levels in (entry.get("factors") or {}).items():
+        with about(f"factors.{factor}"):
+            factors[str(factor)] = _read_factor(str(factor), levels)
+    _refuse_collisions(factors)
+
+    shown = {key: entry[key] for key in entry.keys() & keys_of(Presentation)}
+    if isinstance(shown.get("baseline"), Mapping):
+        with about("baseline"):
+            shown["baseline"] = {
+                factor: _level_named(factors, factor, level)
+                for factor, level in shown["baseline"].items()
+            }
+    base = merge({}, {key: entry[key] for key in entry if key in keys_of(Design)}, Design)
+    cells = _cells(base, factors, entry.get("exclude") or [], folder)
+    baseline = shown.get("baseline")
+    if isinstance(baseline, Mapping) and not any(
+        baseline.items() <= c.levels.items() for c in cells
+    ):
+        raise StudyError("baseline: every cell with these levels is excluded")
+    used = {
+        factor: [level for level in levels if any(c.levels[factor] == level for c in cells)]
+        for factor, levels in factors.items()
+    }
+    return Study(name, used, cells, validate(Presentation, shown))
+
+
 def expand_study(name: str, entry: Any, folder: Path) -> Study:
-    """Check one entry of `studies`, whose paths are relative to `folder`, and list its cells."""
+    """As `expand_entry`, for an entry of `studies`."""
     with about(f"study {name!r}"):
         if not re.fullmatch(r"\w[\w.-]{0,99}", name):
             raise StudyError("a name has at most 100 letters, digits, '_', '-' and '.'")
-        if not isinstance(entry, Mapping):
-            raise StudyError("should be a map of settings")
-        entry = nest(entry)
-        for key in entry.keys() - keys_of(StudyEntry):
-            raise StudyError(unknown("key", key, keys_of(StudyEntry)))
-        if not isinstance(entry.get("factors") or {}, Mapping):
-            raise StudyError("factors: should be a map from each factor to its levels")
-        factors = {}
-        for factor, levels in (entry.get("factors") or {}).items():
-            with about(f"factors.{factor}"):
-                factors[str(factor)] = _read_factor(str(factor), levels)
-        _refuse_collisions(factors)
-
-        shown = {key: entry[key] for key in entry.keys() & keys_of(Presentation)}
-        if isinstance(shown.get("baseline"), Mapping):
-            with about("baseline"):
-                shown["baseline"] = {
-                    factor: _level_named(factors, factor, level)
-                    for factor, level in shown["baseline"].items()
-                }
-        base = merge({}, {key: entry[key] for key in entry if key in keys_of(Design)}, Design)
-        cells = _cells(base, factors, entry.get("exclude") or [], folder)
-        used = {
-            factor: [level for level in levels if any(c.levels[factor] == level for c in cells)]
-            for factor, levels in factors.items()
-        }
-        return Study(name, used, cells, validate(Presentation, shown))
+        return expand_entry(name, entry, folder)

@@ -2,18 +2,6 @@
 
 import re
 
-STOP_REASONS = (
-    "max_items",
-    "bank_exhausted",
-    "se",
-    "reliability",
-    "theta_change",
-    "min_information",
-    "se_reduction",
-    "classified",
-    "function",
-)
-
 _TESTS = (
     r"(true_theta|theta|se|information|running_information|at_bound|trace_theta|trace_se)\d*"
     r"(_at_\d+)?|person|person_index|replication|n_items|stop_reason|singular|extreme|violations"

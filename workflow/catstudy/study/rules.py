@@ -235,6 +235,13 @@ class Stop(Settings):
     params: Params | None = None
     """Values handed to `function`."""
 
+    @property
+    def is_variable(self) -> bool:
+        """Whether any rule can end the test before its greatest length."""
+        decides = self.classify and (self.classify.confidence or self.classify.sprt)
+        precision = self.se or self.reliability or self.theta_change or self.se_reduction
+        return bool(decides or precision or self.min_information or self.function)
+
     @model_validator(mode="after")
     def _ordered(self) -> Self:
         if self.max_items is not None and self.min_items > self.max_items:

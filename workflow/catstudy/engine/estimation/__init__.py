@@ -1,0 +1,1 @@
+"""Ability estimators. `scorer` is the way in."""

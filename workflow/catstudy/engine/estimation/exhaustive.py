@@ -1,0 +1,143 @@
+"""MLE, MAP and EAP over every point of a grid.
+
+The result is that of visiting every point after every answer. But each tile carries a bound on its
+highest value, and takes in the answers only when that bound lets it matter.
+"""
+
+import numpy as np
+
+from catstudy.engine.core.compiler import kernel
+from catstudy.engine.core.lanes import WIDTH, largest, load, spread, store, total, zeros
+from catstudy.engine.core.maths import copy, dot, fill, peak
+from catstudy.engine.core.structs import Floats, Ints, Matrix, Struct
+from catstudy.engine.estimation.prior import Prior
+from catstudy.engine.estimation.tiles import TILE, Tiles, factor_items, locate
+from catstudy.engine.items import Items, item_terms
+
+_START = 1e290  # masses only fall, so they start as high as their sums allow
+_NEGLIGIBLE = 1e-8  # share of the highest mass below which a point is left out of the moments
+_ROUNDING = 1 - 1e-9
+
+
+class Surface(Struct):
+    """Prior × likelihood on the tiles."""
+
+    tiles: Tiles
+    base: Matrix
+    base_bound: Floats
+    mass: Matrix
+    absorbed: Ints  # answers in each tile's mass
+    bound: Floats
+    bounded: int  # answers in the bounds; −1 before a test's first use
+    best_tile: int
+    summed: Floats
+
+
+def new_surface(tiles: Tiles, prior: Prior) -> Surface:
+    base = _START * tiles.on_grid
+    if not prior.is_flat:
+        origins, offsets = tiles.origins[:, : tiles.n] - prior.mean[:, None], tiles.offsets
+        pulled = prior.precision @ origins
+        forms = (pulled * origins).sum(axis=0)[:, None] + 2 * pulled.T @ offsets
+        base *= np.exp(-0.5 * (forms + (prior.precision @ offsets * offsets).sum(axis=0)))
+    surface = Surface(tiles=tiles, base=base, mass=zeros(tiles.n, TILE), absorbed=np.zeros(tiles.n))
+    surface.base_bound, surface.bound = base.max(axis=1), zeros(tiles.n)
+    surface.summed = zeros(TILE)
+    return surface
+
+
+@kernel
+def _multiply(given: Items, i: int, scale: float, t: np.ndarray, mass: np.ndarray) -> None:
+    answer = spread(given.answers[i])
+    for g in range(0, len(mass), WIDTH):
+        chance = item_terms(given, i, load(t, g) * scale, answer).probability
+        store(mass, g, load(mass, g) * chance)
+
+
+@kernel
+def _update_bounds(surface: Surface, given: Items) -> None:
+    tiles = surface.tiles
+    factor_items(tiles, given)
+    if surface.bounded < 0:
+        copy(surface.base_bound, surface.bound)
+        fill(surface.absorbed, -1)
+        surface.bounded = surface.best_tile = 0
+    for i in range(surface.bounded, given.n):
+        # The chance of an end category is monotone in η. That of a middle one is at most 1.
+        if given.answers[i] == 0 or given.answers[i] == given.steps[i]:
+            scale = tiles.most_factor[i] if given.answers[i] else tiles.least_factor[i]
+            _multiply(given, i, scale, tiles.origin_factors[i], surface.bound)
+    surface.bounded = given.n
+
+
+@kernel
+def _update_tile(surface: Surface, given: Items, tile: int) -> float:
+    tiles, mass = surface.tiles, surface.mass[tile]
+    if surface.absorbed[tile] < given.n:
+        if surface.absorbed[tile] < 0:
+            copy(surface.base[tile], mass)
+        for i in range(max(surface.absorbed[tile], 0), given.n):
+            _multiply(given, i, tiles.origin_factors[i, tile], tiles.offset_factors[i], mass)
+        surface.absorbed[tile], surface.bound[tile] = given.n, peak(mass)
+    return surface.bound[tile]
+
+
+@kernel
+def grid_mode(surface: Surface, given: Items, theta: np.ndarray) -> float:
+    """Put the highest point in θ, and return its mass."""
+    _update_bounds(surface, given)
+    best_tile = surface.best_tile
+    best = _update_tile(surface, given, best_tile)
+    for start in range(0, surface.tiles.n, WIDTH):
+        if largest(load(surface.bound, start)) >= best * _ROUNDING:
+            for tile in range(start, min(start + WIDTH, surface.tiles.n)):
+                if surface.bound[tile] >= best * _ROUNDING:
+                    height = _update_tile(surface, given, tile)
+                    if height > best or (height == best and tile < best_tile):
+                        best, best_tile = height, tile
+    surface.best_tile, place = best_tile, 0
+    while surface.mass[best_tile, place] < best:
+        place += 1
+    locate(surface.tiles, best_tile, place, theta)
+    if best == 0:
+        fill(theta, np.nan)
+    return best
+
+
+@kernel
+def grid_moments(
+    surface: Surface, given: Items, mean: np.ndarray, covariance: np.ndarray, with_covariance: bool
+) -> None:
+    tiles, size, summed = surface.tiles, len(mean), surface.summed
+    best = grid_mode(surface, given, mean)
+    fill(mean, 0.0)
+    fill(summed, 0.0)  # over the tiles, for each offset
+    for m in range(size):
+        fill(covariance[m], 0.0)
+    for tile in range(tiles.n):
+        if surface.bound[tile] < best * _NEGLIGIBLE:
+            continue
+        _update_tile(surface, given, tile)
+        mass, sums = surface.mass[tile], spread(0.0)
+        for g in range(0, TILE, WIDTH):
+            sums += load(mass, g)
+            store(summed, g, load(summed, g) + load(mass, g))
+        for m in range(size):
+            mean[m] += total(sums) * tiles.origins[m, tile]
+        for m in range(size if with_covariance else 0):
+            moment = dot(mass, tiles.offsets[m], TILE) + 0.5 * total(sums) * tiles.origins[m, tile]
+            for k in range(size):
+                covariance[m, k] += moment * tiles.origins[k, tile]
+                covariance[k, m] += moment * tiles.origins[k, tile]
+    whole = 0.0
+    for place in range(TILE):
+        whole += summed[place]
+        for m in range(size):
+            moment = summed[place] * tiles.offsets[m, place]
+            mean[m] += moment
+            for k in range(size if with_covariance else 0):
+                covariance[m, k] += moment * tiles.offsets[k, place]
+    for m in range(size):
+        mean[m] /= whole
+        for k in range(m + 1):
+            covariance[m, k] = covariance[k, m] = covariance[m, k] / whole - mean[m] * mean[k]

@@ -1,0 +1,208 @@
+"""The posterior as weighted nodes, and its moments.
+
+In one dimension the nodes are fixed. In several they are a lattice that `sampling` lays over the
+posterior, and lays again whenever the answers have left too few of them with any weight.
+"""
+
+import numpy as np
+
+from catstudy.engine.core.compiler import inline, kernel
+from catstudy.engine.core.lanes import WIDTH, fma, load, maximum, spread, store, total, zeros
+from catstudy.engine.core.maths import add_matrix, copy, copy_matrix, dot, exp, ln, log, peak
+from catstudy.engine.core.structs import Floats, Matrix, Struct
+from catstudy.engine.estimation.nodes import PROBABILITY, Nodes, term_row
+from catstudy.engine.estimation.prior import Prior, add_log_prior
+from catstudy.engine.estimation.sampling import Proposal, aim, draw, new_proposal
+from catstudy.engine.items import Items
+
+_FADED = 1e-100  # below this total, the masses are rebuilt from logarithms
+_FLOOR = 1e-200
+_MOST_BLOCKS = 256
+_TOLERANCE = 0.002  # on the change in a mean or SD when the number of nodes doubles
+
+
+class Posterior(Struct):
+    prior: Prior
+    nodes: Nodes
+    proposal: Proposal
+    absorbed: int  # answers in `mass`; −1 before a test's first use
+    log_base: Floats  # ln(prior × the node's own weight)
+    base: Floats
+    mass: Floats
+    log_scale: float  # the posterior is mass × exp(log_scale)
+    total: float
+    effective: float  # (Σ mass)² ÷ Σ mass²
+    effective_when_drawn: float
+    mean: Floats
+    covariance: Matrix
+    row: Floats
+    pooled_mean: Floats
+    pooled_covariance: Matrix
+    checked: Matrix  # the pooled means and SDs at the last doubling
+
+
+def new_posterior(prior: Prior, nodes: Nodes) -> Posterior:
+    dimensions, count = nodes.theta.shape
+    posterior = Posterior(
+        prior=prior,
+        nodes=nodes,
+        **{name: zeros(count) for name in ("log_base", "base", "mass", "row")},
+        **{name: np.zeros(dimensions) for name in ("mean", "pooled_mean")},
+        **{name: np.eye(dimensions) for name in ("covariance", "pooled_covariance")},
+        checked=np.zeros((2, dimensions)),
+    )
+    if nodes.is_fixed:
+        gap = nodes.theta[0] - prior.mean[0]
+        posterior.log_base[:] = np.log(nodes.weights) - 0.5 * prior.precision[0, 0] * gap**2
+        posterior.base[:] = np.exp(posterior.log_base)
+    else:
+        posterior.proposal = new_proposal(dimensions, count)
+    return posterior
+
+
+@kernel
+def _exponentiate(posterior: Posterior, logs: np.ndarray) -> None:
+    posterior.log_scale = highest = peak(logs)
+    for g in range(0, len(logs), WIDTH):
+        store(posterior.mass, g, exp(load(logs, g) - highest))
+
+
+@inline
+def _chance_row(posterior: Posterior, bank: Items, given: Items, i: int) -> int:
+    return term_row(posterior.nodes, bank, given.rows[i], PROBABILITY, int(given.answers[i]))
+
+
+@kernel
+def _summarise(posterior: Posterior) -> None:
+    mass, theta = posterior.mass, posterior.nodes.theta
+    sums = squares = moment = spread(0.0)
+    for g in range(0, len(mass), WIDTH):
+        value = load(mass, g)
+        sums += value
+        squares = fma(value, value, squares)
+        moment = fma(value, load(theta, (0, g)), moment)
+    posterior.total = total(sums)
+    posterior.effective = posterior.total**2 / total(squares)
+    posterior.mean[0] = total(moment) / posterior.total
+    for m in range(1, len(theta)):
+        posterior.mean[m] = dot(mass, theta[m], len(mass)) / posterior.total
+
+
+@kernel
+def _absorb(posterior: Posterior, bank: Items, given: Items, count: int) -> None:
+    """Bring the masses and the mean up to the first `count` answers."""
+    mass = posterior.mass
+    for i in range(posterior.absorbed, count):
+        chances = posterior.nodes.table[_chance_row(posterior, bank, given, i)]
+        for g in range(0, len(mass), WIDTH):
+            store(mass, g, maximum(load(mass, g) * load(chances, g), _FLOOR))
+    posterior.absorbed = count
+    _summarise(posterior)
+    if posterior.total < _FADED:
+        copy(posterior.log_base, posterior.row)
+        for i in range(count):
+            chances = posterior.nodes.table[_chance_row(posterior, bank, given, i)]
+            for g in range(0, len(mass), WIDTH):
+                store(posterior.row, g, load(posterior.row, g) + log(load(chances, g)))
+        _exponentiate(posterior, posterior.row)
+        _summarise(posterior)
+
+
+@kernel
+def find_covariance(posterior: Posterior) -> None:
+    theta, count = posterior.nodes.theta, len(posterior.mass)
+    for m in range(len(theta)):
+        mean = posterior.mean[m]
+        for g in range(0, count, WIDTH):
+            store(posterior.row, g, load(posterior.mass, g) * (load(theta, (m, g)) - mean))
+        for k in range(m + 1):
+            value = dot(posterior.row, theta[k], count) / posterior.total
+            posterior.covariance[m, k] = posterior.covariance[k, m] = value
+
+
+@kernel
+def _draw(posterior: Posterior, bank: Items, given: Items, count: int, block: int) -> None:
+    draw(posterior.proposal, posterior.prior, block, posterior.nodes.theta, posterior.log_base)
+    add_log_prior(posterior.prior, posterior.nodes.theta, posterior.log_base)
+    _exponentiate(posterior, posterior.log_base)
+    posterior.absorbed = 0
+    _absorb(posterior, bank, given, count)
+    posterior.effective_when_drawn = posterior.effective
+
+
+@kernel
+def _follow(posterior: Posterior, bank: Items, given: Items) -> None:
+    """Lay the nodes over the posterior's own moments; again, if those came from few nodes."""
+    for _ in range(8):
+        effective = posterior.effective
+        find_covariance(posterior)
+        add_matrix(posterior.proposal.covariance, 1 / effective, posterior.covariance)
+        aim(posterior.proposal, posterior.mean, posterior.covariance)
+        _draw(posterior, bank, given, posterior.absorbed, 0)
+        if effective > 0.1 * len(posterior.mass):
+            return
+
+
+@kernel
+def update_posterior(posterior: Posterior, bank: Items, given: Items) -> None:
+    """Take in the answers given since the last call, and find the mean."""
+    if posterior.absorbed == given.n:
+        return
+    if posterior.nodes.is_fixed:
+        if posterior.absorbed < 0:
+            copy(posterior.base, posterior.mass)
+            posterior.absorbed = 0
+        _absorb(posterior, bank, given, given.n)
+        return
+    if posterior.absorbed < 0:
+        aim(posterior.proposal, posterior.prior.mean, posterior.prior.covariance)
+        _draw(posterior, bank, given, 0, 0)
+    while posterior.absorbed < given.n:
+        _absorb(posterior, bank, given, posterior.absorbed + 1)
+        if posterior.effective < 0.4 * posterior.effective_when_drawn:
+            _follow(posterior, bank, given)
+
+
+@kernel
+def _pool(posterior: Posterior, share: float) -> None:
+    """Mix this block's moments into the pooled ones."""
+    mean, pooled = posterior.mean, posterior.pooled_mean
+    for m in range(len(mean)):
+        for k in range(len(mean)):
+            between = share * (1 - share) * (mean[m] - pooled[m]) * (mean[k] - pooled[k])
+            kept = (1 - share) * posterior.pooled_covariance[m, k]
+            posterior.pooled_covariance[m, k] = kept + share * posterior.covariance[m, k] + between
+    for m in range(len(mean)):
+        pooled[m] = (1 - share) * pooled[m] + share * mean[m]
+
+
+@kernel
+def _change(posterior: Posterior) -> float:
+    change, checked = 0.0, posterior.checked
+    for m in range(len(posterior.mean)):
+        mean, sd = posterior.pooled_mean[m], posterior.pooled_covariance[m, m] ** 0.5
+        change = max(change, abs(mean - checked[0, m]), abs(sd - checked[1, m]))
+        checked[0, m], checked[1, m] = mean, sd
+    return change
+
+
+@kernel
+def settle_moments(
+    posterior: Posterior, bank: Items, given: Items, mode: np.ndarray, covariance: np.ndarray
+) -> None:
+    """Find the moments afresh from a normal approximation, doubling the nodes until they settle."""
+    aim(posterior.proposal, mode, covariance)
+    _draw(posterior, bank, given, given.n, 0)
+    _follow(posterior, bank, given)
+    reference, weight = posterior.log_scale + ln(posterior.total), 0.0
+    for block in range(_MOST_BLOCKS):
+        if block:
+            _draw(posterior, bank, given, given.n, block)
+        find_covariance(posterior)
+        added = np.exp(posterior.log_scale + ln(posterior.total) - reference)
+        weight += added
+        _pool(posterior, added / weight)
+        if block & (block + 1) == 0 and _change(posterior) < _TOLERANCE and block:
+            break
+    copy(posterior.pooled_mean, posterior.mean)
+    copy_matrix(posterior.pooled_covariance, posterior.covariance)

@@ -1,0 +1,230 @@
+"""Turns the answers so far into an estimate and its covariance, by any method."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from catstudy.engine.core.compiler import inline, kernel
+from catstudy.engine.core.maths import SINGULAR, add_matrix, copy, copy_matrix, fill, invert
+from catstudy.engine.core.structs import Floats, Matrix, Struct
+from catstudy.engine.estimation.exhaustive import Surface, grid_mode, grid_moments, new_surface
+from catstudy.engine.estimation.modes import Modes, climb, highest_mode, new_modes
+from catstudy.engine.estimation.nodes import fixed_nodes, moving_nodes
+from catstudy.engine.estimation.posterior import (
+    Posterior,
+    find_covariance,
+    new_posterior,
+    settle_moments,
+    update_posterior,
+)
+from catstudy.engine.estimation.prior import Prior, at_bound, flat_prior
+from catstudy.engine.estimation.roots import Roots, global_root, new_roots
+from catstudy.engine.estimation.sampling import node_count
+from catstudy.engine.estimation.tiles import Tiles, new_tiles
+from catstudy.engine.estimation.tseng_hsu import Equations, least_residual, new_equations
+from catstudy.engine.estimation.warm import Warm, nearest_root, new_warm
+from catstudy.engine.items import (
+    Items,
+    Parameters,
+    bank_items,
+    empty_items,
+    evaluate_information,
+    sum_outer,
+)
+
+METHODS = ("mle", "wle", "wle_tseng_hsu", "map", "eap")
+MLE, WLE, TSENG_HSU, MAP, EAP = range(len(METHODS))
+
+
+class Estimate(Struct):
+    theta: Floats
+    covariance: Matrix  # has ∞ on the diagonal where the information is singular
+    at_bound: bool
+    singular: bool
+
+
+def new_estimate(dimensions: int) -> Estimate:
+    return Estimate(theta=np.zeros(dimensions), covariance=np.eye(dimensions))
+
+
+@inline
+def is_trusted(estimate: Estimate, method: int) -> bool:
+    """An MLE at a bound stands for an infinite one."""
+    return not (estimate.singular or (method == MLE and estimate.at_bound))
+
+
+class Scorer(Struct):
+    bank: Items
+    given: Items
+    prior: Prior
+    flat: Prior
+    concave: bool  # no item has an asymptote, so the likelihood has one mode
+    map_posterior_sd: bool
+    information: Matrix
+    informed: int  # answers in `information`
+    informed_at: Floats
+    matrix: Matrix
+    mean: Floats
+    posterior: Posterior
+    likelihood: Posterior  # under the flat prior
+    roots: Roots  # in one dimension
+    modes: Modes  # in several
+    warm: Warm
+    settled: Posterior
+    on_grid: bool
+    tiles: Tiles
+    posterior_surface: Surface
+    likelihood_surface: Surface
+    equations: Equations
+
+
+def new_scorer(
+    bank: Parameters, length: int, prior: Prior, methods: Collection[int], grid_points: int | None
+) -> Scorer:
+    """A scorer for tests of up to `length` items."""
+    dimensions, bounds = len(prior.mean), (prior.lower, prior.upper)
+    flat = flat_prior(bounds, dimensions)
+    scorer = Scorer(
+        bank=bank_items(bank),
+        given=empty_items(length, dimensions, bank.intercepts.shape[1]),
+        prior=prior,
+        flat=flat,
+        concave=not (bank.lower.any() or (bank.upper < 1).any()),
+        **{name: np.eye(dimensions) for name in ("information", "matrix")},
+        **{name: np.zeros(dimensions) for name in ("informed_at", "mean")},
+        modes=new_modes(dimensions),
+        on_grid=grid_points is not None,
+        roots=Roots(),
+        tiles=Tiles(),
+        posterior_surface=Surface(),
+        likelihood_surface=Surface(),
+        equations=Equations(),
+    )
+    if dimensions == 1:
+        nodes = fixed_nodes(bank, bounds, length, prior.precision[0, 0])
+        scorer.posterior, scorer.likelihood = (new_posterior(p, nodes) for p in (prior, flat))
+        scorer.roots = new_roots(nodes)
+    else:
+        scorer.posterior, scorer.likelihood, scorer.settled = (
+            new_posterior(p, moving_nodes(dimensions, node_count(dimensions)))
+            for p in (prior, flat, prior)
+        )
+        scorer.warm = new_warm(dimensions, length)
+    if grid_points is not None:
+        scorer.tiles = new_tiles(bounds, grid_points, dimensions, length)
+        scorer.posterior_surface = new_surface(scorer.tiles, prior)
+        if MLE in methods:
+            scorer.likelihood_surface = new_surface(scorer.tiles, flat)
+        if TSENG_HSU in methods:
+            scorer.equations = new_equations(scorer.tiles)
+    return scorer
+
+
+@inline
+def forget_answers(scorer: Scorer) -> None:
+    scorer.given.n = scorer.roots.scored = scorer.roots.weighed = scorer.tiles.factored = 0
+    scorer.informed = scorer.posterior.absorbed = scorer.likelihood.absorbed = -1
+    scorer.posterior_surface.bounded = scorer.likelihood_surface.bounded = -1
+    scorer.equations.bounded = -1
+
+
+@kernel
+def find_information(scorer: Scorer, theta: np.ndarray) -> None:
+    """The test information. Selection and the SE often ask for the same one."""
+    known = scorer.informed == scorer.given.n
+    for m in range(len(theta)):
+        known &= scorer.informed_at[m] == theta[m]
+    if not known:
+        evaluate_information(scorer.given, theta)
+        sum_outer(scorer.given, scorer.given.information, scorer.information)
+        copy(theta, scorer.informed_at)
+        scorer.informed = scorer.given.n
+
+
+@kernel
+def _invert_information(scorer: Scorer, estimate: Estimate, precision: np.ndarray) -> None:
+    matrix, size = scorer.matrix, len(estimate.theta)
+    find_information(scorer, estimate.theta)
+    copy_matrix(scorer.information, matrix)
+    add_matrix(precision, 1.0, matrix)
+    missing = invert(matrix, estimate.covariance, SINGULAR)
+    estimate.singular = missing > 0
+    for m in range(size):
+        missing -= matrix[m, m] == 0  # a dimension with no items leaves the others their SEs
+    for m in range(size):
+        if missing or matrix[m, m] == 0:
+            estimate.covariance[m, m] = np.inf
+
+
+@kernel
+def _find_mode(scorer: Scorer, prior: Prior, theta: np.ndarray, thorough: bool) -> None:
+    if len(theta) == 1:
+        theta[0] = global_root(scorer.roots, scorer.bank, scorer.given, prior, False)
+    elif thorough:
+        copy(scorer.prior.mean, theta)
+        highest_mode(scorer.modes, scorer.given, prior, theta, scorer.concave)
+    else:
+        climb(scorer.modes.newton, scorer.given, prior, theta, theta[:0])
+
+
+@kernel
+def _find_moments(
+    scorer: Scorer, mean: np.ndarray, estimate: Estimate, thorough: bool, with_covariance: bool
+) -> None:
+    """The posterior's mean, and its covariance into `estimate`, whose θ may move to the mode."""
+    if scorer.on_grid:
+        surface = scorer.posterior_surface
+        grid_moments(surface, scorer.given, mean, estimate.covariance, with_covariance)
+        return
+    posterior = scorer.posterior
+    if thorough and len(mean) > 1:
+        posterior = scorer.settled
+        _invert_information(scorer, estimate, scorer.prior.inverse_covariance)
+        settle_moments(posterior, scorer.bank, scorer.given, estimate.theta, estimate.covariance)
+    else:
+        update_posterior(posterior, scorer.bank, scorer.given)
+        if with_covariance:
+            find_covariance(posterior)
+    copy(posterior.mean, mean)
+    copy_matrix(posterior.covariance, estimate.covariance)
+
+
+@kernel
+def _find_point(scorer: Scorer, method: int, theta: np.ndarray, thorough: bool) -> None:
+    if method == TSENG_HSU:
+        least_residual(scorer.equations, scorer.given, theta)
+    elif scorer.on_grid:
+        surface = scorer.likelihood_surface if method == MLE else scorer.posterior_surface
+        grid_mode(surface, scorer.given, theta)
+    elif method != WLE:
+        _find_mode(scorer, scorer.flat if method == MLE else scorer.prior, theta, thorough)
+    elif len(theta) == 1:
+        theta[0] = global_root(scorer.roots, scorer.bank, scorer.given, scorer.flat, True)
+    else:
+        if thorough:
+            _find_mode(scorer, scorer.prior, theta, thorough)
+        nearest_root(scorer.warm, scorer.given, scorer.flat, theta)
+
+
+@kernel
+def estimate_ability(
+    scorer: Scorer, method: int, estimate: Estimate, thorough: bool, with_covariance: bool
+) -> None:
+    """Replace `estimate` with that for all the answers so far.
+
+    In several dimensions a search goes on from `estimate.theta`, unless it is `thorough`. Then it
+    starts afresh, tries several starts and depends on the answers alone, whatever their order.
+    """
+    theta, prior = estimate.theta, scorer.prior
+    estimate.singular = False
+    if scorer.given.n == 0 and method < MAP:
+        fill(theta, np.nan)
+    elif method != EAP or (thorough and len(theta) > 1 and not scorer.on_grid):
+        _find_point(scorer, method, theta, thorough)
+    if method == EAP:
+        _find_moments(scorer, theta, estimate, thorough, with_covariance)
+    elif with_covariance and method == MAP and scorer.map_posterior_sd:
+        _find_moments(scorer, scorer.mean, estimate, thorough, with_covariance)
+    elif with_covariance:
+        _invert_information(scorer, estimate, (prior if method == MAP else scorer.flat).precision)
+    estimate.at_bound = at_bound(prior, theta)

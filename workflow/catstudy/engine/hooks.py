@@ -1,0 +1,160 @@
+"""Compiles a user's criterion or stopping rule, and shows it the test."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import carray, cfunc, from_dtype, njit, types
+from numba.extending import intrinsic, models, overload_method, register_model
+
+from catstudy.engine.core import chance
+from catstudy.engine.core.chance import subkey, uniform
+from catstudy.engine.core.lanes import first, spread
+from catstudy.engine.core.maths import exp
+from catstudy.engine.items import item_terms
+from catstudy.engine.rules.pool import GONE
+from catstudy.engine.state import Hook, Test
+
+
+class TestView(NamedTuple):
+    """The test so far, as users' functions see it. The arrays are read-only."""
+
+    theta: np.ndarray
+    se: np.ndarray
+    n_items: int
+    max_items: int
+    items: np.ndarray
+    answers: np.ndarray
+    nodes: np.ndarray
+    weights: np.ndarray
+    bank: np.ndarray
+    state: Test
+
+
+class _ViewType(types.NamedTuple):
+    """A type of its own, so that the methods below join no other named tuple."""
+
+
+register_model(_ViewType)(models.TupleModel)
+
+
+def _retyped(new_type: Callable[[Any], Any]) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        context.nrt.incref(builder, signature.args[0], values[0])
+        return values[0]
+
+    return intrinsic(lambda typing, value: (new_type(value)(value), lower))
+
+
+_as_view = _retyped(lambda kind: _ViewType(kind.types, TestView))
+_read_only = _retyped(lambda array: array.copy(readonly=True))
+
+
+def _terms_at(theta: Any) -> Callable[..., Any]:
+    """Compiled code for an item's terms at θ: a vector, or one number for all dimensions."""
+    element = njit(lambda x, m: x[m], boundscheck=True)
+    if isinstance(theta, types.Number):
+        element = njit(lambda x, m: x)
+
+    @njit(error_model="numpy")
+    def terms(test: Any, item: Any, theta: Any, answer: Any) -> Any:
+        eta = 0.0
+        for m in range(len(item.a)):
+            eta += item.a[m] * element(theta, m)
+        return item_terms(test.state.scorer.bank, item.index, exp(spread(eta)), spread(answer))
+
+    return terms
+
+
+@overload_method(_ViewType, "probability")
+def _probability(test: Any, item: Any, answer: Any, theta: Any) -> Any:
+    terms = _terms_at(theta)
+
+    def probability(test: Any, item: Any, answer: Any, theta: Any) -> Any:
+        return first(terms(test, item, theta, answer).probability)
+
+    return probability
+
+
+@overload_method(_ViewType, "information")
+def _information(test: Any, item: Any, theta: Any) -> Any:
+    terms = _terms_at(theta)
+
+    def information(test: Any, item: Any, theta: Any) -> Any:
+        norm = test.state.criteria.norms[item.index]
+        return first(terms(test, item, theta, 0).information) * norm**2
+
+    return information
+
+
+@overload_method(_ViewType, "random")
+def _random(test: Any) -> Any:
+    def random(test: Any) -> Any:
+        test.state.draws += 1
+        return uniform(subkey(test.state.key, chance.USER), test.state.draws)
+
+    return random
+
+
+@njit(error_model="numpy")
+def _view(test: Test, hook: Hook, bank: np.ndarray) -> TestView:
+    scorer, answered, posterior = test.scorer, test.scorer.given.n, test.scorer.posterior
+    for item in range(len(bank)):
+        bank[item].information = scorer.bank.information[item] * test.criteria.norms[item] ** 2
+    for m in range(len(hook.se)):
+        hook.se[m] = test.guide.covariance[m, m] ** 0.5
+    for i in range(answered):
+        hook.answers[i] = scorer.given.answers[i]
+    for g in range(len(hook.weights) if hook.needs_posterior else 0):
+        hook.weights[g] = posterior.mass[g] / posterior.total
+    return TestView(
+        _read_only(test.guide.theta),
+        _read_only(hook.se),
+        answered,
+        test.length,
+        _read_only(scorer.given.rows[:answered]),
+        _read_only(hook.answers[:answered]),
+        _read_only(posterior.nodes.theta.T),
+        _read_only(hook.weights),
+        _read_only(bank),
+        test,
+    )
+
+
+def compile_hook(
+    function: Any, is_criterion: bool, item_dtype: np.dtype, param_dtype: np.dtype
+) -> Any:
+    """Wrap `function(test, item, params)` or `function(test, params)` as a C function."""
+    compiled = njit(function, boundscheck=True, error_model="numpy", forceinline=True)
+    item_type, param_type = from_dtype(item_dtype), from_dtype(param_dtype)
+
+    def rate(view: Any, params: Any) -> int:
+        for item in range(len(view.bank)):
+            if view.state.pool.state[item] != GONE:
+                view.state.criteria.values[item] = compiled(view, view.bank[item], params)
+        return 0
+
+    def judge(view: Any, params: Any) -> int:
+        return 1 if compiled(view, params) else 0
+
+    apply = njit(rate if is_criterion else judge)
+
+    @cfunc(types.int64(Test._numba_type_, Hook._numba_type_))
+    def call(test: Test, hook: Hook) -> int:
+        bank = carray(_pointer(hook.bank), test.scorer.bank.n, item_type)
+        params = carray(_pointer(hook.params), 1, param_type)[0]
+        try:
+            return apply(_as_view(_view(test, hook, bank)), params)
+        except Exception:
+            hook.failed[0] = 1
+            return 1
+
+    return call
+
+
+@intrinsic
+def _pointer(typing: Any, array: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return context.make_array(array)(context, builder, values[0]).data
+
+    return types.voidptr(array), lower

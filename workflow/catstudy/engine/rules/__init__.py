@@ -1,0 +1,1 @@
+"""Selection, content, exposure and stopping rules."""

@@ -1,0 +1,280 @@
+"""Selection criteria. Each fills `values` with a number an item, and the largest is best."""
+
+import math
+
+import numpy as np
+
+from catstudy.engine.core.chance import uniform
+from catstudy.engine.core.compiler import kernel
+from catstudy.engine.core.lanes import (
+    WIDTH,
+    fma,
+    load,
+    magnitude,
+    padded_copy,
+    spread,
+    store,
+    zeros,
+)
+from catstudy.engine.core.maths import (
+    TINY,
+    add_matrix,
+    add_row,
+    copy,
+    copy_matrix,
+    dot,
+    exp,
+    fill,
+    invert,
+    log,
+)
+from catstudy.engine.core.structs import Floats, Ints, Matrix, Struct
+from catstudy.engine.estimation.nodes import INFORMATION, PROBABILITY, term_row
+from catstudy.engine.estimation.posterior import Posterior, update_posterior
+from catstudy.engine.estimation.scorer import Scorer, find_information
+from catstudy.engine.items import (
+    Parameters,
+    block_terms,
+    evaluate_information,
+    quadratic_forms,
+)
+
+RULES = (
+    "max_info",
+    "a_optimal",
+    "composite",
+    "kl",
+    "likelihood_info",
+    "posterior_info",
+    "min_variance",
+    "nearest_b",
+    "a_stratified",
+    "cut_info",
+    "random",
+    "linear",
+    "function",
+)
+(
+    MAX_INFO,
+    A_OPTIMAL,
+    COMPOSITE,
+    KL,
+    LIKELIHOOD_INFO,
+    POSTERIOR_INFO,
+    MIN_VARIANCE,
+    NEAREST_B,
+    A_STRATIFIED,
+    CUT_INFO,
+    RANDOM,
+    LINEAR,
+    FUNCTION,
+) = range(len(RULES))
+
+RIDGE = 1e-6  # stands in for the prior precision under the MLE and the WLE
+_KL_NODES = 16
+
+
+class Criteria(Struct):
+    rule: int
+    values: Floats
+    item_keys: Ints  # a hash of each item's id
+    difficulty: Floats
+    form_order: Floats
+    cuts: Floats
+    composites: Matrix  # a row each; A-optimal selection lowers the sum of their variances
+    kl_width: float
+    kl_nodes: Floats
+    kl_weights: Floats
+    norms: Floats  # |a|
+    ridge: Matrix
+    matrix: Matrix
+    inverse: Matrix
+    forms: Floats
+    reductions: Matrix  # (dimensions, items) the expected fall in each posterior variance
+    weighted: Matrix  # (dimensions, nodes)
+    point: Floats
+
+
+def new_criteria(bank: Parameters, scorer: Scorer, **settings: object) -> Criteria:
+    n, dimensions = bank.slopes.shape
+    criteria = Criteria(
+        values=zeros(n),
+        forms=zeros(n),
+        reductions=zeros(dimensions, n),
+        weighted=zeros(*scorer.posterior.nodes.theta.shape),
+        norms=padded_copy(np.linalg.norm(bank.slopes, axis=1)),
+        ridge=RIDGE * np.eye(dimensions),
+        matrix=np.eye(dimensions),
+        inverse=np.eye(dimensions),
+        point=np.zeros(dimensions),
+        **settings,
+    )
+    if criteria.rule == KL:
+        # Over a ball, η has density ∝ (1 − x²)^((M − 1) / 2): Gauss-Gegenbauer, by Golub-Welsch.
+        k, order = np.arange(1, _KL_NODES), dimensions / 2
+        links = np.sqrt(k * (k + 2 * order - 1) / (4 * (k + order) * (k + order - 1)))
+        criteria.kl_nodes, vectors = np.linalg.eigh(np.diag(links, -1))
+        criteria.kl_weights = vectors[0] ** 2
+    return criteria
+
+
+@kernel
+def _directions(
+    criteria: Criteria, scorer: Scorer, theta: np.ndarray, precision: np.ndarray
+) -> None:
+    """aᵀM⁻¹a in `forms`, with M the information so far plus `precision`; a² in one dimension."""
+    if len(theta) == 1:
+        copy(scorer.bank.pairs[0], criteria.forms)
+        return
+    find_information(scorer, theta)
+    copy_matrix(scorer.information, criteria.matrix)
+    add_matrix(precision, 1.0, criteria.matrix)
+    invert(criteria.matrix, criteria.inverse, 0.0)
+    quadratic_forms(scorer.bank, criteria.inverse, criteria.forms)
+
+
+@kernel
+def d_optimal(criteria: Criteria, scorer: Scorer, theta: np.ndarray, precision: np.ndarray) -> None:
+    """w aᵀM⁻¹a, the relative gain in det M. In one dimension, the item's information."""
+    _directions(criteria, scorer, theta, precision)
+    evaluate_information(scorer.bank, theta)
+    for i in range(0, scorer.bank.n, WIDTH):
+        store(criteria.values, i, load(scorer.bank.information, i) * load(criteria.forms, i))
+
+
+@kernel
+def a_optimal(criteria: Criteria, scorer: Scorer, theta: np.ndarray, precision: np.ndarray) -> None:
+    """w aᵀM⁻¹ L M⁻¹a ÷ (1 + w aᵀM⁻¹a), the fall in tr(L M⁻¹), with L = Σ λλᵀ."""
+    d_optimal(criteria, scorer, theta, precision)
+    size, inverse = len(theta), criteria.inverse
+    if size == 1:
+        return
+    for m in range(size):
+        fill(criteria.matrix[m], 0.0)
+    for row in criteria.composites:
+        for m in range(size):
+            criteria.point[m] = 0.0
+            for k in range(size):
+                criteria.point[m] += inverse[m, k] * row[k]
+        for m in range(size):
+            for k in range(size):
+                criteria.matrix[m, k] += criteria.point[m] * criteria.point[k]
+    quadratic_forms(scorer.bank, criteria.matrix, criteria.forms)
+    for i in range(0, scorer.bank.n, WIDTH):
+        fall = load(scorer.bank.information, i) * load(criteria.forms, i)
+        store(criteria.values, i, fall / (1.0 + load(criteria.values, i)))
+
+
+@kernel
+def kullback_leibler(criteria: Criteria, scorer: Scorer, theta: np.ndarray) -> None:
+    """The mean of Σ_k P_k(θ̂) ln(P_k(θ̂) ÷ P_k(θ)) over the ball |θ − θ̂| ≤ width ÷ √n."""
+    bank, radius = scorer.bank, criteria.kl_width / math.sqrt(max(scorer.given.n, 1))
+    evaluate_information(bank, theta)
+    fill(criteria.values, 0.0)
+    for node in range(len(criteria.kl_nodes)):
+        reach, weight = radius * criteria.kl_nodes[node], criteria.kl_weights[node]
+        for i in range(0, bank.n, WIDTH):
+            store(criteria.forms, i, load(bank.t, i) * exp(reach * load(criteria.norms, i)))
+        for i in range(0, bank.n, WIDTH):
+            divergence = spread(0.0)
+            for answer in range(bank.block_steps[i // WIDTH] + 1):
+                here = block_terms(bank, i, load(bank.t, i), spread(answer)).probability
+                there = block_terms(bank, i, load(criteria.forms, i), spread(answer)).probability
+                divergence = fma(here, log(here / (there + TINY)), divergence)
+            store(criteria.values, i, fma(divergence, weight, load(criteria.values, i)))
+
+
+@kernel
+def weighted_information(
+    criteria: Criteria,
+    scorer: Scorer,
+    posterior: Posterior,
+    theta: np.ndarray,
+    precision: np.ndarray,
+) -> None:
+    """As `d_optimal`, with w averaged over `posterior`."""
+    bank = scorer.bank
+    update_posterior(posterior, bank, scorer.given)
+    _directions(criteria, scorer, theta, precision)
+    for item in range(bank.n):
+        row = posterior.nodes.table[term_row(posterior.nodes, bank, item, INFORMATION, 0)]
+        criteria.values[item] = (
+            criteria.forms[item] * dot(row, posterior.mass, len(row)) / posterior.total
+        )
+
+
+@kernel
+def predict_reductions(criteria: Criteria, scorer: Scorer) -> None:
+    """Each item's expected cut in each posterior variance: the variance of the next mean."""
+    bank, posterior, weighted = scorer.bank, scorer.posterior, criteria.weighted
+    update_posterior(posterior, bank, scorer.given)
+    count, size = len(posterior.mass), len(weighted)
+    for m in range(size):
+        fill(criteria.reductions[m], 0.0)
+        for g in range(0, count, WIDTH):
+            gap = load(posterior.nodes.theta, (m, g)) - posterior.mean[m]
+            store(weighted, (m, g), load(posterior.mass, g) * gap * (1 / posterior.total))
+    for item in range(bank.n):
+        for answer in range(bank.steps[item] + 1):
+            row = posterior.nodes.table[term_row(posterior.nodes, bank, item, PROBABILITY, answer)]
+            chance = dot(row, posterior.mass, count) / posterior.total + TINY
+            for m in range(size):
+                criteria.reductions[m, item] += dot(row, weighted[m], count) ** 2 / chance
+
+
+@kernel
+def least_variance(criteria: Criteria, scorer: Scorer) -> None:
+    """The expected fall in the sum of the posterior variances."""
+    predict_reductions(criteria, scorer)
+    fill(criteria.values, 0.0)
+    for m in range(len(criteria.reductions)):
+        add_row(criteria.reductions[m], 1.0, criteria.values)
+
+
+@kernel
+def nearest_difficulty(criteria: Criteria, theta: np.ndarray) -> None:
+    """−|b − θ|."""
+    for i in range(0, len(criteria.values), WIDTH):
+        store(criteria.values, i, 0.0 - magnitude(load(criteria.difficulty, i) - theta[0]))
+
+
+@kernel
+def cut_information(criteria: Criteria, scorer: Scorer, theta: np.ndarray) -> None:
+    """The information at the cut score nearest θ."""
+    criteria.point[0] = criteria.cuts[0]
+    for cut in criteria.cuts:
+        if abs(cut - theta[0]) < abs(criteria.point[0] - theta[0]):
+            criteria.point[0] = cut
+    d_optimal(criteria, scorer, criteria.point, criteria.ridge)
+
+
+@kernel
+def at_random(criteria: Criteria, key: int) -> None:
+    for item in range(len(criteria.item_keys)):
+        criteria.values[item] = uniform(key, criteria.item_keys[item])
+
+
+@kernel
+def rate_items(
+    criteria: Criteria, scorer: Scorer, theta: np.ndarray, precision: np.ndarray, key: int
+) -> None:
+    rule = criteria.rule
+    if rule == MAX_INFO:
+        d_optimal(criteria, scorer, theta, precision)
+    elif rule in (A_OPTIMAL, COMPOSITE):
+        a_optimal(criteria, scorer, theta, precision)
+    elif rule == KL:
+        kullback_leibler(criteria, scorer, theta)
+    elif rule in (LIKELIHOOD_INFO, POSTERIOR_INFO):
+        posterior = scorer.likelihood if rule == LIKELIHOOD_INFO else scorer.posterior
+        weighted_information(criteria, scorer, posterior, theta, precision)
+    elif rule == MIN_VARIANCE:
+        least_variance(criteria, scorer)
+    elif rule in (NEAREST_B, A_STRATIFIED):  # `content` keeps to the stratum
+        nearest_difficulty(criteria, theta)
+    elif rule == CUT_INFO:
+        cut_information(criteria, scorer, theta)
+    elif rule == RANDOM:
+        at_random(criteria, key)
+    elif rule == LINEAR:
+        copy(criteria.form_order, criteria.values)

@@ -1,0 +1,98 @@
+"""The items that a test may still be given, and the best few among them."""
+
+import numpy as np
+
+from catstudy.engine.core.compiler import inline, kernel
+from catstudy.engine.core.lanes import WIDTH, largest, load, maximum
+from catstudy.engine.core.structs import Bytes, Floats, Ints, Struct
+
+GONE, OPEN, WITHHELD = range(3)  # exposure control withholds an item unless nothing else will do
+
+
+class Pool(Struct):
+    permitted: Bytes
+    state: Bytes
+    kinds: Ints  # items of one kind are alike to every content rule
+    kind_sizes: Ints
+    left: Ints  # items of each kind that are not gone
+    priority: Floats  # of each kind for the next item: at most 1, and 0 to pass it over
+    wanted: int
+    found: int
+    best: Ints
+    merits: Floats
+    threshold: float  # the merit to beat, once `wanted` items are found
+
+
+def new_pool(permitted: np.ndarray, kinds: np.ndarray, wanted: int) -> Pool:
+    sizes = np.bincount(kinds[permitted], minlength=kinds.max() + 1)
+    return Pool(
+        permitted=permitted,
+        state=np.zeros(len(kinds)),
+        kinds=kinds,
+        kind_sizes=sizes,
+        left=sizes.copy(),
+        priority=np.ones(len(sizes)),
+        wanted=wanted,
+        best=np.zeros(wanted),
+        merits=np.zeros(wanted),
+    )
+
+
+@inline
+def remove(pool: Pool, item: int) -> None:
+    if pool.state[item] != GONE:
+        pool.state[item] = GONE
+        pool.left[pool.kinds[item]] -= 1
+
+
+@inline
+def is_candidate(pool: Pool, item: int, state: int) -> bool:
+    return pool.state[item] == state and pool.priority[pool.kinds[item]] > 0
+
+
+@inline
+def begin_search(pool: Pool) -> None:
+    pool.found, pool.threshold = 0, -np.inf
+
+
+@inline
+def offer(pool: Pool, item: int, criterion: float) -> None:
+    """Keep a candidate if it is among the best so far. Ties go to the earlier item of the bank."""
+    priority = pool.priority[pool.kinds[item]]
+    merit = criterion * priority if criterion > 0 else criterion / priority
+    place = pool.found
+    while place > 0 and (
+        merit > pool.merits[place - 1]
+        or (merit == pool.merits[place - 1] and item < pool.best[place - 1])
+    ):
+        if place < pool.wanted:
+            pool.best[place], pool.merits[place] = pool.best[place - 1], pool.merits[place - 1]
+        place -= 1
+    if place < pool.wanted:
+        pool.best[place], pool.merits[place] = item, merit
+        pool.found = min(pool.found + 1, pool.wanted)
+        if pool.found == pool.wanted:
+            pool.threshold = pool.merits[pool.wanted - 1]
+
+
+@kernel
+def search(pool: Pool, criteria: np.ndarray, state: int) -> None:
+    """Find the best candidates in this state. An undefined criterion ranks last."""
+    begin_search(pool)
+    count = len(pool.state)
+    for start in range(0, count, WIDTH):
+        if (
+            pool.found < pool.wanted
+            or largest(maximum(load(criteria, start), -np.inf)) > pool.threshold
+        ):
+            for item in range(start, min(start + WIDTH, count)):
+                if is_candidate(pool, item, state):
+                    offer(pool, item, -np.inf if np.isnan(criteria[item]) else criteria[item])
+
+
+@inline
+def items_left(pool: Pool) -> int:
+    count = 0
+    for left in pool.left:
+        count += left
+    return count

@@ -1,0 +1,62 @@
+"""Finds the most informative items of a one-dimensional bank without rating them all.
+
+For each short interval of θ the items are sorted by an upper bound on their information there. The
+search works out the exact information down that list, until no bound is left that could win.
+"""
+
+import numpy as np
+
+from catstudy.engine.core.compiler import kernel
+from catstudy.engine.core.lanes import first, spread
+from catstudy.engine.core.structs import IntMatrix, Matrix, Struct
+from catstudy.engine.items import Items, Parameters, tabulate, terms_at
+from catstudy.engine.models import information_bend_limit
+from catstudy.engine.rules.pool import OPEN, Pool, begin_search, is_candidate, offer
+
+_INTERVALS = 128
+_MOST_ENTRIES = 2_000_000
+
+
+class Shortlist(Struct):
+    lower: float
+    width: float
+    items: IntMatrix  # (intervals, items); empty where there is no shortlist
+    bounds: Matrix
+
+
+def new_shortlist(bank: Parameters, bounds: tuple[float, float], selections: int) -> Shortlist:
+    """A shortlist, if so many selections repay the sorting. The picks are the same without."""
+    intervals = min(_INTERVALS, _MOST_ENTRIES // len(bank.slopes))
+    if selections < 30 * intervals:
+        return Shortlist()
+    edges, width = np.linspace(*bounds, intervals + 1, retstep=True)
+    squares = bank.slopes[:, 0] ** 2
+    information = tabulate(bank, edges[:, None]).information * squares
+    # A function whose second derivative is at least −κ exceeds its chord by at most κ h² ÷ 8.
+    excess = information_bend_limit(bank.family, bank.categories) * squares * width**2 / 8
+    ceilings = np.maximum(information[:-1], information[1:]) + 1e-300
+    ceilings *= np.exp(np.minimum(excess + 1e-9, 690))
+    order = np.argsort(-ceilings, axis=1)
+    return Shortlist(
+        lower=bounds[0], width=width, items=order, bounds=np.take_along_axis(ceilings, order, 1)
+    )
+
+
+@kernel
+def search_shortlist(
+    shortlist: Shortlist, bank: Items, pool: Pool, theta: np.ndarray, criteria: np.ndarray
+) -> None:
+    """As `pool.search`, filling in the criteria of just the items that it looks at."""
+    begin_search(pool)
+    interval = min(int((theta[0] - shortlist.lower) / shortlist.width), len(shortlist.items) - 1)
+    items, bounds, top = shortlist.items[interval], shortlist.bounds[interval], 0.0
+    for priority in pool.priority:
+        top = max(top, priority)
+    for place in range(len(items)):
+        if bounds[place] * top < pool.threshold:
+            return
+        item = items[place]
+        if is_candidate(pool, item, OPEN):
+            weight = first(terms_at(bank, item, theta, spread(0.0)).information)
+            criteria[item] = weight * bank.pairs[0, item]
+            offer(pool, item, criteria[item])

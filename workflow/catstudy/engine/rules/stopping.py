@@ -1,0 +1,107 @@
+"""Rules that end a test before its greatest length."""
+
+import math
+
+import numpy as np
+
+from catstudy.engine.core.compiler import inline, kernel
+from catstudy.engine.core.maths import distance
+from catstudy.engine.core.structs import Floats, Struct
+from catstudy.engine.estimation.posterior import find_covariance
+from catstudy.engine.estimation.scorer import Estimate, Scorer
+from catstudy.engine.items import evaluate_information
+from catstudy.engine.rules.criteria import Criteria, predict_reductions
+from catstudy.engine.rules.pool import GONE, Pool, items_left
+
+REASONS = (
+    "max_items",
+    "bank_exhausted",
+    "se",
+    "reliability",
+    "theta_change",
+    "min_information",
+    "se_reduction",
+    "classified",
+    "function",
+)
+(
+    MAX_ITEMS,
+    BANK_EXHAUSTED,
+    SE,
+    RELIABILITY,
+    THETA_CHANGE,
+    MIN_INFORMATION,
+    SE_REDUCTION,
+    CLASSIFIED,
+    USER_RULE,
+) = range(len(REASONS))
+GO_ON = -1
+
+
+class Stopping(Struct):
+    """A rule is off where its limit is 0 or empty."""
+
+    active: bool
+    min_items: int
+    max_items: int
+    se_variances: Floats  # the greatest se² in each dimension
+    reliability_variances: Floats
+    theta_change: float
+    previous: Floats  # the estimate before the last answer; ∞ if it could not be trusted
+    min_information: float
+    se_reduction: float
+
+
+@inline
+def share_of_precision(variances: np.ndarray, estimate: Estimate) -> float:
+    """How much of the wanted precision the least precise dimension has; 0 if none is wanted."""
+    share = np.inf if len(variances) else 0.0
+    for m in range(len(variances)):
+        share = min(share, variances[m] / estimate.covariance[m, m])
+    return share
+
+
+@kernel
+def _most_information(scorer: Scorer, pool: Pool, criteria: Criteria, theta: np.ndarray) -> float:
+    evaluate_information(scorer.bank, theta)
+    most = 0.0
+    for item in range(scorer.bank.n):
+        if pool.state[item] != GONE:
+            most = max(most, scorer.bank.information[item] * criteria.norms[item] ** 2)
+    return most
+
+
+@kernel
+def _most_se_reduction(scorer: Scorer, pool: Pool, criteria: Criteria) -> float:
+    predict_reductions(criteria, scorer)
+    find_covariance(scorer.posterior)
+    most = 0.0
+    for m in range(len(criteria.reductions)):
+        variance, reduction = scorer.posterior.covariance[m, m], 0.0
+        for item in range(scorer.bank.n):
+            if pool.state[item] != GONE:
+                reduction = max(reduction, criteria.reductions[m, item])
+        most = max(most, math.sqrt(variance) - math.sqrt(max(variance - reduction, 0.0)))
+    return most
+
+
+@kernel
+def precision_reason(
+    stopping: Stopping, scorer: Scorer, pool: Pool, criteria: Criteria, estimate: Estimate
+) -> int:
+    """The first rule about the estimate's precision that is met, or GO_ON."""
+    theta = estimate.theta
+    if share_of_precision(stopping.se_variances, estimate) >= 1:
+        return SE
+    if share_of_precision(stopping.reliability_variances, estimate) >= 1:
+        return RELIABILITY
+    if distance(theta, stopping.previous) < stopping.theta_change:
+        return THETA_CHANGE
+    if not items_left(pool):
+        return GO_ON
+    limit = stopping.min_information
+    if limit and _most_information(scorer, pool, criteria, theta) < limit:
+        return MIN_INFORMATION
+    if stopping.se_reduction and _most_se_reduction(scorer, pool, criteria) < stopping.se_reduction:
+        return SE_REDUCTION
+    return GO_ON

@@ -1,0 +1,107 @@
+"""Makes room for a batch of tests, runs it on several threads, and names its columns."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+
+from catstudy.arrow import to_column
+from catstudy.engine.loop import run_tests
+from catstudy.engine.rules.stopping import REASONS
+from catstudy.engine.state import Batch, Test
+from catstudy.study.columns import per_dimension
+
+PIECE = 64  # tests that a thread takes at a time
+
+Columns = dict[str, np.ndarray | pa.Array]
+
+
+def new_batch(persons: np.ndarray, test: Test, checkpoints: list[int], keep: str | None) -> Batch:
+    rows, dimensions, columns = len(persons), len(test.final.theta), len(checkpoints) + 1
+    batch = Batch(
+        persons=persons,
+        replications=np.ones(rows),
+        weights=np.ones(1),
+        starts=test.scorer.prior.mean[None],
+        checkpoints=checkpoints,
+        **{name: np.empty((rows, columns, dimensions)) for name in ("theta", "se")},
+        **{name: np.empty((rows, columns)) for name in ("information", "running_information")},
+        **{
+            name: np.empty(rows, int)
+            for name in ("n_items", "violations", "decision", "true_decision")
+        },
+        **{name: np.empty(rows, np.int8) for name in ("reason", "at_bound", "singular", "extreme")},
+    )
+    if keep:
+        batch.kept_items = np.empty((rows, test.length), int)
+        batch.kept_answers = np.empty((rows, test.length), np.int8)
+    if keep == "trace":
+        batch.trace_theta, batch.trace_se = np.empty((2, rows, test.length, dimensions))
+        batch.trace_criterion = np.empty((rows, test.length))
+    return batch
+
+
+def run_batch(tests: list[Test], batch: Batch) -> None:
+    """Each of `tests` is a thread's state. Which thread gives a test changes nothing."""
+    rows = len(batch.persons)
+    starts = iter(range(0, rows, PIECE))
+
+    def work(test: Test) -> None:
+        try:
+            for start in starts:
+                run_tests(test, batch, start, min(start + PIECE, rows))
+        finally:
+            list(starts)  # on an interrupt, leave the other threads nothing to begin
+
+    with ThreadPoolExecutor(len(tests)) as pool:
+        others = [pool.submit(work, test) for test in tests[1:]]
+        work(tests[0])
+        for other in others:
+            other.result()
+
+
+def by_dimension(name: str, values: np.ndarray, suffix: str = "") -> dict[str, np.ndarray]:
+    names = per_dimension(name, values.shape[-1])
+    return {each + suffix: values[..., m] for m, each in enumerate(names)}
+
+
+def estimate_columns(batch: Batch) -> Columns:
+    return {
+        **by_dimension("theta", batch.theta[:, -1]),
+        **by_dimension("se", batch.se[:, -1]),
+        "n_items": batch.n_items,
+        "at_bound": batch.at_bound.view(bool),
+    }
+
+
+def outcome_columns(batch: Batch) -> Columns:
+    reasons = pa.DictionaryArray.from_arrays(to_column(batch.reason), to_column(np.array(REASONS)))
+    columns: Columns = {
+        "stop_reason": reasons,
+        "singular": batch.singular.view(bool),
+        "extreme": batch.extreme,
+        "information": batch.information[:, -1],
+        "running_information": batch.running_information[:, -1],
+    }
+    for column, length in enumerate(batch.checkpoints):
+        columns |= by_dimension("theta", batch.theta[:, column], f"_at_{length}")
+        columns |= by_dimension("se", batch.se[:, column], f"_at_{length}")
+        columns[f"information_at_{length}"] = batch.information[:, column]
+        columns[f"running_information_at_{length}"] = batch.running_information[:, column]
+    return columns
+
+
+def kept_columns(batch: Batch, ids: np.ndarray, keep: str) -> Columns:
+    """A list a test, with an entry an answer."""
+    given = np.arange(batch.kept_items.shape[1]) < batch.n_items[:, None]
+    flat = {
+        "items": to_column(ids).take(to_column(batch.kept_items[given])),
+        "answers": to_column(batch.kept_answers[given]),
+    }
+    if keep == "trace":
+        traces = by_dimension("trace_theta", batch.trace_theta[given])
+        traces |= by_dimension("trace_se", batch.trace_se[given])
+        traces["trace_criterion"] = batch.trace_criterion[given]
+        flat |= {name: to_column(values) for name, values in traces.items()}
+    offsets = to_column(np.append(0, batch.n_items.cumsum()).astype(np.int32))
+    return {name: pa.ListArray.from_arrays(offsets, values) for name, values in flat.items()}

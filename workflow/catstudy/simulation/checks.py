@@ -1,0 +1,138 @@
+"""Refuses procedures that make no sense for their bank and people."""
+
+import numpy as np
+
+from catstudy.engine.rules.blueprint import Blueprint
+from catstudy.errors import StudyError, about
+from catstudy.limits import MAX_GRID_POINTS, MAX_TESTS
+from catstudy.people.model import UNANSWERED
+from catstudy.simulation.blueprint import DEFAULT_STRATA, greatest_length, make_blueprint
+from catstudy.simulation.feasibility import check_feasible
+from catstudy.simulation.inputs import Inputs
+from catstudy.simulation.priors import normal_moments
+from catstudy.study.base import as_list
+from catstudy.study.design import Procedure
+from catstudy.study.estimation import Estimator
+from catstudy.study.moments import vector
+
+# A grid search multiplies probabilities, and factors of exp(a·θ), without rescaling them.
+_GRID_ITEMS = 500
+_GRID_ETA = 300
+
+
+def _within(key: str, values: np.ndarray | list[float], estimator: Estimator) -> None:
+    lower, upper = estimator.bounds
+    if np.min(values) < lower - 1e-9 or np.max(values) > upper + 1e-9:
+        raise StudyError(f"{key}: lies outside estimator.bounds [{lower:g}, {upper:g}]")
+
+
+def check_estimator(estimator: Estimator, inputs: Inputs, length: int) -> None:
+    bank = inputs.bank
+    if not estimator.prior.uniform:
+        normal_moments(estimator, bank.dimensions, inputs.abilities)
+    if "wle_tseng_hsu" in estimator.methods and bank.categories.max() > 2:
+        raise StudyError("estimator: wle_tseng_hsu is defined for binary items only; use wle")
+    if estimator.grid_points:
+        with about("estimator.grid_points"):
+            if "wle" in estimator.methods:
+                raise StudyError(
+                    "wle solves its equation exactly and has no grid; unset this for it"
+                )
+            if estimator.grid_points**bank.dimensions > MAX_GRID_POINTS:
+                raise StudyError(f"the whole grid may have at most {MAX_GRID_POINTS:,} points")
+            if length > _GRID_ITEMS:
+                raise StudyError(f"a test on a grid may have at most {_GRID_ITEMS} items")
+            if np.abs(bank.slopes).sum(axis=1).max() * np.abs(estimator.bounds).max() > _GRID_ETA:
+                raise StudyError(f"|a·θ| exceeds {_GRID_ETA} on this grid; narrow the bounds")
+
+
+def _check_people(procedure: Procedure, inputs: Inputs) -> None:
+    abilities, responses = inputs.abilities, inputs.responses
+    if abilities is None and responses is None:
+        raise StudyError("needs abilities to simulate, or responses to replay")
+    if inputs.n_persons * procedure.replications > MAX_TESTS:
+        raise StudyError(f"a cell may have at most {MAX_TESTS:,} tests (people × replications)")
+    if abilities is not None and abilities.weights is not None:
+        _within("abilities.grid", abilities.theta, procedure.estimator)
+    if procedure.start.theta is not None:
+        theta = vector("start.theta", procedure.start.theta, inputs.bank.dimensions)
+        _within("start.theta", theta, procedure.estimator)
+    if responses is not None and inputs.true_bank is not None:
+        raise StudyError("true_bank: has no effect, since the answers come from `responses`")
+    if abilities is None and procedure.start.error_sd is not None:
+        raise StudyError("start.error_sd: needs true abilities")
+
+
+def _check_answered(inputs: Inputs, blueprint: Blueprint) -> None:
+    if inputs.responses is not None:
+        answered = (inputs.responses.answers != UNANSWERED) & blueprint.permitted
+        for row in np.flatnonzero(~answered.any(axis=1)):
+            label = row + 1 if inputs.responses.persons is None else inputs.responses.persons[row]
+            raise StudyError(f"responses: person {label} answered no item that may be given")
+
+
+def _check_selection(procedure: Procedure, inputs: Inputs, length: int) -> None:
+    selection, stop, bank = procedure.selection, procedure.stop, inputs.bank
+    rule, content = selection.name, procedure.content
+    if rule in ("nearest_b", "a_stratified", "cut_info") and bank.dimensions > 1:
+        raise StudyError(f"{rule} is defined in one dimension, and the bank has {bank.dimensions}")
+    if (
+        rule == "composite"
+        and not vector("weights", selection.weights or 1.0, bank.dimensions).any()
+    ):
+        raise StudyError("weights: should not all be 0")
+    if rule == "cut_info" and selection.cut is None and stop.classify is None:
+        raise StudyError("cut_info needs `cut`, or cut scores under stop.classify")
+    if rule == "cut_info" and selection.cut is not None:
+        _within("cut", as_list(selection.cut) or [np.inf], procedure.estimator)
+    if rule == "a_stratified" and (selection.strata or DEFAULT_STRATA) > length:
+        raise StudyError(f"a test of {length} items cannot visit so many strata")
+    controlled = any(procedure.exposure.model_dump().values())
+    balanced = content.targets or content.quotas or content.enemies
+    if rule == "linear" and (
+        controlled or balanced or procedure.start.items or procedure.start.n_random
+    ):
+        raise StudyError(
+            "a linear form is fixed, so it takes no first items, exposure control or content "
+            "balancing; set `start`, `exposure` and `content` to null for it"
+        )
+    staged = rule == "a_stratified" or procedure.exposure.progressive_restricted
+    if staged and stop.is_variable and not (stop.max_items or stop.se or stop.reliability):
+        raise StudyError("a rule that changes as the test goes on needs stop.max_items or stop.se")
+
+
+def _check_stop(procedure: Procedure, dimensions: int, length: int) -> None:
+    stop, classify = procedure.stop, procedure.stop.classify
+    if stop.se is not None:
+        vector("stop.se", stop.se, dimensions)
+    if max(procedure.record_at, default=0) > length:
+        raise StudyError(f"record_at: no test has more than {length} items")
+    if classify is None:
+        return
+    if classify.sprt and dimensions > 1:
+        raise StudyError(f"stop.classify.sprt: is defined in one dimension, not {dimensions}")
+    if (classify.weights is None) != (dimensions == 1):
+        raise StudyError("stop.classify.weights: are needed in several dimensions, and only there")
+    if dimensions == 1:
+        _within("stop.classify.cuts", classify.cut_scores, procedure.estimator)
+    elif not vector("stop.classify.weights", classify.weights or [], dimensions).any():
+        raise StudyError("stop.classify.weights: should not all be 0")
+
+
+def check_design(procedure: Procedure, inputs: Inputs) -> Blueprint:
+    """Raise a StudyError unless the procedure can run on these inputs as its settings say."""
+    blueprint = make_blueprint(procedure, inputs.bank)
+    length = greatest_length(procedure, blueprint)
+    _check_people(procedure, inputs)
+    check_estimator(procedure.estimator, inputs, length)
+    with about("selection"):
+        _check_selection(procedure, inputs, length)
+    _check_stop(procedure, inputs.bank.dimensions, length)
+    check_feasible(procedure, inputs.bank, blueprint)
+    _check_answered(inputs, blueprint)
+    for settings in (procedure.selection, procedure.stop):
+        if settings.function:
+            from catstudy.simulation.user_rules import UserRule  # brings in numba
+
+            UserRule(settings, inputs.bank)
+    return blueprint
