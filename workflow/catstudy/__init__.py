@@ -10,6 +10,7 @@ _HOMES = {
     "Bank": "bank.model",
     "StudyError": "errors",
     "load": "results",
+    "plot_trace": "report.trace",
     "read_bank": "bank.read",
     "score": "api",
     "simulate": "api",

@@ -3,9 +3,8 @@
 import json
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,22 +30,42 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def parquet_stream(
+    path: Path, provenance: Mapping[str, Any]
+) -> Iterator[Callable[[pa.Table], None]]:
+    """Give a function that appends a table to the file. The first table sets the columns."""
+    record = json.dumps({"format_version": FORMAT_VERSION, **provenance})
+    with atomic(path) as partial, ExitStack() as stack:
+        writer = None
+
+        def append(table: pa.Table) -> None:
+            nonlocal writer
+            if writer is None:
+                schema = table.schema.with_metadata({**(table.schema.metadata or {}), _KEY: record})
+                writer = pq.ParquetWriter(partial, schema, use_dictionary=_repeating(schema))
+                stack.enter_context(writer)
+            writer.write_table(table)
+
+        yield append
+
+
+def _repeating(schema: pa.Schema) -> list[str]:
+    """The columns worth a dictionary. Measurements rarely repeat, and trying costs time."""
+    return [
+        f"{field.name}.list.element" if pa.types.is_list(field.type) else field.name
+        for field in schema
+        if not pa.types.is_floating(getattr(field.type, "value_type", field.type))
+    ]
+
+
 def write_parquet(
     path: Path, tables: pa.Table | Iterable[pa.Table], provenance: Mapping[str, Any]
 ) -> None:
-    """Write a table, or a stream of at least one table, with `provenance` in the metadata."""
-    stream = iter([tables] if isinstance(tables, pa.Table) else tables)
-    first = next(stream)
-    record = json.dumps({"format_version": FORMAT_VERSION, **provenance})
-    schema = first.schema.with_metadata({**(first.schema.metadata or {}), _KEY: record})
-    # Measurements rarely repeat, so trying a dictionary on them only costs time.
-    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    with (
-        atomic(path) as partial,
-        pq.ParquetWriter(partial, schema, use_dictionary=repeating) as writer,
-    ):
-        for table in chain([first], stream):
-            writer.write_table(table)
+    """Write a table, or a stream of at least one, with `provenance` in the file's metadata."""
+    with parquet_stream(path, provenance) as append:
+        for table in [tables] if isinstance(tables, pa.Table) else tables:
+            append(table)
 
 
 def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:

@@ -57,7 +57,7 @@ def read_parquet(path: Path, expected: Expected) -> Table:
 
 
 def _workbook(path: Path, *, data_only: bool) -> Any:
-    import openpyxl  # type: ignore[import-untyped]
+    import openpyxl
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles that it does not know

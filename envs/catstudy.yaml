@@ -1,0 +1,21 @@
+# The jobs' environment under `--sdm conda`. Its versions are those of requirements.txt, so that
+# both give the same results and share the cache.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - jinja2==3.1.6
+      - llvmlite==0.50.0
+      - matplotlib==3.11.2
+      - numba==0.68.1
+      - numpy==2.4.6
+      - openpyxl==3.1.5
+      - pandas==3.1.2
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - pyyaml==6.0.5
+      - scipy==1.17.1
+      - seaborn==0.13.2
+      - statsmodels==0.15.0

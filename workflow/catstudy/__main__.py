@@ -1,0 +1,3 @@
+from catstudy.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `catstudy` command. A module here runs one subcommand, and is imported only for it."""

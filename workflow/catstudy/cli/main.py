@@ -1,0 +1,103 @@
+"""Reads the command line. It imports no library, so that help and mistakes answer at once."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from catstudy import __version__
+from catstudy.errors import StudyError
+
+FORMATS = ("table", "mirt", "catr", "testdesign", "promis", "flexmirt", "parscale")
+MODELS = ("1pl", "2pl", "3pl", "4pl", "pcm", "gpcm", "grm")
+_PASSED_ON = (
+    "Names of studies run only those. Snakemake's flags are passed on, such as -n for a dry run, "
+    "--cores N (default: all), --keep-going and --profile slurm."
+)
+
+
+def _add_bank(parser: ArgumentParser) -> None:
+    parser.add_argument("bank", type=Path, help="a file of item parameters")
+    parser.add_argument("--format", choices=FORMATS, help="the layout, if the header does not tell")
+    parser.add_argument("--model", choices=MODELS, help="the model, if the file does not name it")
+    parser.add_argument("-D", "--D", type=float, help="the scaling constant, usually 1 or 1.7")
+    parser.add_argument(
+        "--first-category", type=int, choices=(0, 1), help="the code of the lowest answer"
+    )
+
+
+def _add_init(parser: ArgumentParser) -> None:
+    _add_bank(parser)
+    parser.add_argument("--attributes", type=Path, help="a second file of item attributes")
+    parser.add_argument("--responses", type=Path, help="recorded answers to replay")
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("study.yaml"), help="default: study.yaml"
+    )
+
+
+def _add_score(parser: ArgumentParser) -> None:
+    _add_bank(parser)
+    parser.add_argument("responses", type=Path, help="a row a person, a column an item")
+    parser.add_argument(
+        "--method", choices=("eap", "map", "mle", "wle"), default="eap", help="default: eap"
+    )
+    parser.add_argument("--prior-mean", type=float, help="default: 0")
+    parser.add_argument("--prior-sd", type=float, help="default: 1")
+    parser.add_argument(
+        "--bounds", type=float, nargs=2, metavar=("LOW", "HIGH"), help="default: -6 6"
+    )
+    parser.add_argument("-o", "--output", type=Path, help="default: print the estimates")
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="catstudy", description="Monte Carlo studies of computerized adaptive tests."
+    )
+    parser.add_argument("--version", action="version", version=f"catstudy {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, epilog: str | None = None) -> ArgumentParser:
+        return commands.add_parser(
+            name, help=purpose, description=purpose, epilog=epilog, allow_abbrev=False
+        )
+
+    _add_init(command("init", "write a study file for a bank"))
+
+    check = command("check", "validate a study file and show how its files were read")
+    check.add_argument("file", type=Path, help="the study file")
+    check.add_argument("studies", nargs="*", help="names of studies (default: all)")
+
+    run = command("run", "run the studies of a file and write their reports", _PASSED_ON)
+    run.add_argument("file", type=Path, help="the study file")
+
+    _add_score(command("score", "estimate abilities from a file of answers"))
+
+    reproduce = command("reproduce", "run the published studies, into ./results", _PASSED_ON)
+    reproduce.add_argument(
+        "--bank-draws", action="store_true", help="repeat their designs over ten random banks"
+    )
+
+    clean = command("clean", "remove the cached cells that no study uses any more")
+    clean.add_argument("file", type=Path, nargs="?", help="default: the published studies")
+    clean.add_argument("--results", type=Path, help="the results folder, if the run moved it")
+    clean.add_argument("-n", "--dry-run", action="store_true", help="only say what would go")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = build_parser()
+    args, rest = parser.parse_known_args(argv)
+    if args.command in ("run", "reproduce"):
+        args.snakemake = rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    try:
+        import_module(f"catstudy.cli.{args.command}").main(args)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stderr.close()
+        sys.exit(141)
+    except (StudyError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

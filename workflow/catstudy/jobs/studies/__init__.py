@@ -1,0 +1,1 @@
+"""The jobs that fill a study's folder. No cell depends on this code."""

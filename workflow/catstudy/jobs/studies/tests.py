@@ -1,0 +1,34 @@
+"""Joins the files of a study's cells into one table of tests."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from catstudy.analysis.levels import with_levels
+from catstudy.study.cells import Study
+
+
+def _common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
+    """Cells can differ in their columns, and `person` can be a number here and a label there."""
+    types: dict[str, pa.DataType] = {}
+    for schema in schemas:
+        for field in schema:
+            same = types.get(field.name, field.type) == field.type
+            types[field.name] = field.type if same or field.name != "person" else pa.string()
+    return pa.schema(types)
+
+
+def gather_tests(study: Study, files: list[Path]) -> Iterator[pa.Table]:
+    """Every cell's tests behind its levels, a row group at a time."""
+    schema = _common_schema(map(pq.read_schema, files))
+    for cell, path in zip(study.cells, files, strict=True):
+        with pq.ParquetFile(path) as file:
+            for group in range(file.num_row_groups):
+                table = file.read_row_group(group, use_threads=False)
+                columns = [
+                    table[name] if name in table.column_names else pa.nulls(len(table))
+                    for name in schema.names
+                ]
+                yield with_levels(pa.table(columns, names=schema.names).cast(schema), study, cell)

@@ -1,0 +1,39 @@
+"""Finds the studies that a Snakemake configuration stands for."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from catstudy.errors import StudyError
+from catstudy.pipeline.location import BANK_DRAWS, PAPERS
+from catstudy.study.file import StudyFile, load_yaml, parse_studies, read_studies
+
+
+def study_file(files: Sequence[Path], overrides: Mapping[str, Any]) -> Path | None:
+    """The file that `--configfile` or `study_file` names. None if the studies are given inline."""
+    named = [*files, *([Path(str(overrides["study_file"]))] if "study_file" in overrides else [])]
+    if len(named) > 1:
+        raise StudyError(f"give one study file at a time, not {' and '.join(map(str, named))}")
+    if named:
+        return named[0].absolute()
+    return None if "studies" in overrides else PAPERS
+
+
+def read_config(file: Path | None, overrides: Mapping[str, Any]) -> StudyFile:
+    """The studies of `file`, or else those in `overrides`, which may also move the results.
+
+    The file is read afresh, since Snakemake's own reading hides faults such as a repeated key.
+    """
+    if file is None:
+        return parse_studies(overrides, Path.cwd())
+    for key in sorted(overrides.keys() - {"study_file", "results"}):
+        raise StudyError(
+            f"--config {key}: only `results` can be set in this way; put settings in the study file"
+        )
+    studies = read_studies(file)
+    results = overrides.get("results")
+    if results is None and file in (PAPERS, BANK_DRAWS):  # these may lie in an installation
+        results = load_yaml(file).get("results", "results")
+    if results is None:
+        return studies
+    return StudyFile(Path(str(results)).expanduser().resolve(), studies.studies)

@@ -1,0 +1,11 @@
+"""Where the workflow's own files are: at the root of a checkout, or inside an installed package."""
+
+from pathlib import Path
+
+_INSTALLED = Path(__file__).resolve().parent / "bundle"
+ROOT = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).resolve().parents[3]
+SNAKEFILE = ROOT / "Snakefile"
+PROFILES = ROOT / "workflow" / "profiles"
+PAPERS = ROOT / "config.yaml"
+BANK_DRAWS = ROOT / "bank-draws.yaml"
+ENVIRONMENT = ROOT / "envs" / "catstudy.yaml"

@@ -1,0 +1,47 @@
+"""Threads, memory and time for a job, worked out from its size. The estimates err high."""
+
+import math
+from dataclasses import dataclass
+
+from catstudy.simulation.inputs import Inputs
+from catstudy.study.design import Design
+
+SECONDS_A_THREAD = 10  # work below this is done sooner by running other cells beside it
+MOST_THREADS = 16
+SHORT_SECONDS = 60  # such cells are submitted to a cluster in groups
+_LIBRARIES_MB = 500
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float  # on one core
+    megabytes: int
+    threads: int
+
+    def minutes(self, threads: int) -> int:
+        """A time limit, with room for a slow node and for compiling there."""
+        return 5 + math.ceil(4 * self.seconds / threads / 60)
+
+
+def _seconds_an_item(design: Design, inputs: Inputs) -> float:
+    """The time to select one item and to estimate after it."""
+    bank = inputs.bank
+    scan = 5e-9 * len(bank) * int(bank.categories.max()) * bank.dimensions
+    points = 1 if design.selection.name in ("max_info", "random", "linear") else 30
+    return scan * points + 1e-6 * bank.dimensions**3
+
+
+def estimate_cost(design: Design, inputs: Inputs, calibration: bool) -> Cost:
+    tests = inputs.n_persons * design.replications
+    if calibration and design.exposure.sympson_hetter:
+        control = design.exposure.sympson_hetter
+        tests = max(tests, control.tests) * (control.rounds + 1)
+    length = min(design.stop.max_items or len(inputs.bank), len(inputs.bank))
+    held = inputs.n_persons * (8 * inputs.bank.dimensions + 8)
+    held += 0 if inputs.responses is None else inputs.responses.answers.nbytes
+    held += 2_000 * inputs.bank.intercepts.size
+    seconds = tests * length * _seconds_an_item(design, inputs)
+    threads = min(max(int(seconds / SECONDS_A_THREAD), 1), MOST_THREADS)
+    if design.exposure.progressive_restricted:  # each test waits for the one before
+        threads = 1
+    return Cost(seconds, _LIBRARIES_MB + math.ceil(4 * held / 1e6), threads)

@@ -1,0 +1,11 @@
+# Snakemake applies this profile by itself, through the link `profiles` beside the Snakefile.
+
+# A file appears whole or not at all, under a digest of what made it. So there is nothing to
+# repair after a crash, and Snakemake's own records need not be consulted.
+ignore-incomplete: true
+keep-incomplete: true  # also keeps the finished cells of a group job that fails
+rerun-triggers: mtime
+nolock: true  # the workflow holds a lock of its own, which ends with the process
+
+scheduler: greedy  # the default starts a solver each time a job ends
+quiet: [host, reason]  # a reason lists the file of every cell
