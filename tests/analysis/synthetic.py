@@ -79,6 +79,21 @@ def draw(rng, theta, replications=1, *, shrink=0.8, noise=0.4, luck=None, length
     return pd.DataFrame(columns)
 
 
+def with_trace(rng, tests):
+    """Paths that end at each test's estimate, for one dimension."""
+
+    def paths(last):
+        return [end + np.linspace(1, 0, n) for end, n in zip(last, tests.n_items, strict=True)]
+
+    return tests.assign(
+        items=[[f"i{k}" for k in range(n)] for n in tests.n_items],
+        answers=[rng.integers(0, 2, n) for n in tests.n_items],
+        trace_theta=paths(tests.theta),
+        trace_se=paths(tests.se),
+        trace_criterion=paths(tests.information),
+    )
+
+
 def cell_data(folder, frames, weights=None, exposure=None):
     cells = []
     for position, frame in enumerate(frames):

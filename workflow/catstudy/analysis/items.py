@@ -25,11 +25,10 @@ def exposure_indices(tests: Tests, data: CellData) -> dict[str, float | int]:
     else:
         same = np.square(tests.weights).sum() / tests.design.replications
     shared = (rates @ rates - same * length) / (1 - same) if same < 1 else np.nan
-    unlisted = size - len(rates)
     return {
         "bank_items": size,
         "max_exposure": rates.max(),
-        "exposure_chi2": (np.square(rates - even).sum() + unlisted * even**2) / even,
+        "exposure_chi2": np.square(rates - even).sum() / even,
         "unused_items": size - np.count_nonzero(to_array(data.exposure["count"])),
         "overlap": max(shared, 0.0) / length,
     }

@@ -78,6 +78,8 @@ def plot_trace(tests: pd.DataFrame, person: Any, replication: int = 1, **levels:
     test = tests.iloc[0].dropna()
     if "trace_criterion" not in test:
         raise StudyError("this condition has no trace; run it with keep: trace")
+    if not len(test["items"]):
+        raise StudyError(f"person {person!r} was given no item")
     dimensions = sum(name.startswith("trace_theta") for name in test.index)
     steps = trace_steps({name: test[name] for name in test.index}, dimensions)
     return trace_figure(pd.concat([pd.DataFrame(own) for own in steps]))

@@ -1,0 +1,205 @@
+import html
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+from analysis.synthetic import (
+    GRID,
+    GRID_THETA,
+    draw,
+    normal_weights,
+    study_of,
+    with_trace,
+    write_results,
+)
+from catstudy.errors import StudyError
+from catstudy.report.layout import arrange
+from catstudy.report.results import Results
+from catstudy.report.study import write_report
+from catstudy.report.style import styles
+from catstudy.report.trace import plot_trace
+
+LABELS = ["<script>document.title='run'</script>", "=1+1", r"_a/../$\b$"]
+NOISE = dict(zip(LABELS, (0.5, 0.2, 0.35), strict=True))
+
+
+def report(study, folder, frames, weights=None):
+    """The page's text."""
+    write_results(study, folder, frames, weights)
+    write_report(study, folder, {"numpy": "9.9"})
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    return html.unescape(re.sub(r"<[^>]*>", " ", page))
+
+
+def table(folder, name):
+    return pd.read_csv(folder / "tables" / f"{name}.csv")
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Figures are built and kept, but not rendered, which is most of their cost."""
+    figures = {}
+
+    def keep(figure, path, **_):
+        figures[path.stem] = figure
+        path.touch()
+
+    monkeypatch.setattr(Figure, "savefig", keep)
+    monkeypatch.setattr(Figure, "get_layout_engine", lambda figure: None)
+    return figures
+
+
+@pytest.fixture(scope="module")
+def labelled(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("labelled"), np.random.default_rng(1)
+    study = study_of(
+        folder,
+        seed=4711,
+        keep="trace",
+        report_scale={"mean": 50, "sd": 10},
+        factors={"rule": {label: {"stop.se": noise} for label, noise in NOISE.items()}},
+        baseline={"rule": LABELS[0]},
+    )
+    theta = rng.normal(size=(300, 1))
+    frames = [with_trace(rng, draw(rng, theta, shrink=1, noise=noise)) for noise in NOISE.values()]
+    return folder, frames, report(study, folder, frames)
+
+
+def test_the_summary_names_the_best_conditions(labelled):
+    _, frames, text = labelled
+    rmse = 10 * np.sqrt(np.mean((frames[1].theta - frames[1].true_theta) ** 2))
+    assert f"Most precise: “=1+1”, with an RMSE of {rmse:.2f} (" in text
+    assert f"Shortest: “{LABELS[0]}”" in text
+    assert "Within Monte Carlo error" not in text
+
+
+def test_tables_are_in_t_scores_and_parquet_stays_on_theta(labelled):
+    folder, _, _ = labelled
+    stored, shown = pd.read_parquet(folder / "conditional.parquet"), table(folder, "conditional")
+    np.testing.assert_allclose(shown.true_theta, 50 + 10 * stored.true_theta)
+    np.testing.assert_allclose(shown.rmse_mcse, 10 * stored.rmse_mcse)
+    assert table(folder, "comparison").rule.tolist() == ["'=1+1", LABELS[2], LABELS[0]]
+
+
+def test_every_figure_is_a_png_and_a_pdf(labelled):
+    folder, _, text = labelled
+    names = {"comparison", "differences", "bias", "empirical_se", "rmse", "length", "reported_se"}
+    names |= {"coverage", "exposure", "bank_information", "trace"}
+    signatures = {".png": b"\x89PNG", ".pdf": b"%PDF"}
+    assert {path.name: path.read_bytes()[:4] for path in (folder / "figures").iterdir()} == {
+        name + suffix: start for name in names for suffix, start in signatures.items()
+    }
+    assert "seed: 4711" in text and "numpy 9.9" in text and str(folder) not in text
+
+
+PROBE = """<iframe src="report.html" width="{width}" height="800" onload="
+const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+document.body.textContent = JSON.stringify({{
+  title: page.title,
+  scripts: page.scripts.length,
+  images: all('img').filter(image => image.naturalWidth > 1000).length,
+  outside: all('[src], link').filter(e => !(e.src ?? e.href).startsWith('data:')).length,
+  deadLinks: all('nav a').filter(link => !page.querySelector(link.hash)).length,
+  overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+  labels: all('#table-comparison td:first-child').map(cell => cell.textContent),
+}})"></iframe>"""
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="no chromium on PATH")
+@pytest.mark.parametrize("width", [380, 1400])
+def test_the_page_in_a_browser(labelled, tmp_path, width):
+    shutil.copy(labelled[0] / "report.html", tmp_path)  # away from its figures
+    (tmp_path / "probe.html").write_text(PROBE.format(width=width))
+    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
+    flags += ["--allow-file-access-from-files", f"--user-data-dir={tmp_path / 'profile'}"]
+    flags.append("--host-resolver-rules=MAP * ~NOTFOUND")
+    command = ["chromium", *flags, "--dump-dom", (tmp_path / "probe.html").as_uri()]
+    dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
+    assert json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom, re.S)[1])) == {
+        "title": "made-up",
+        "scripts": 0,
+        "images": 11,
+        "outside": 0,
+        "deadLinks": 0,
+        "overflow": 0,
+        "labels": [LABELS[1], LABELS[2], LABELS[0]],
+    }
+
+
+def test_any_persons_trace(labelled):
+    tests = pd.concat([f.assign(rule=k)[["rule", *f]] for k, f in enumerate(labelled[1])])
+    expected = labelled[1][2].iloc[16]
+    estimate, se, criterion = plot_trace(tests, 17, rule=2).axes
+    np.testing.assert_array_equal(estimate.lines[-1].get_ydata(), expected.trace_theta)
+    np.testing.assert_array_equal(se.lines[0].get_ydata(), expected.trace_se)
+    np.testing.assert_array_equal(criterion.lines[0].get_ydata(), expected.trace_criterion)
+    with pytest.raises(StudyError, match="3 tests match; name a level of: rule"):
+        plot_trace(tests, 17)
+    with pytest.raises(StudyError, match="no test has person = 301"):
+        plot_trace(tests, 301, rule=2)
+    with pytest.raises(StudyError, match="keep: trace"):
+        plot_trace(tests.drop(columns="trace_criterion"), 17, rule=2)
+
+
+def test_one_cell_that_classifies_on_a_grid(tmp_path, undrawn):
+    stop = {"classify": {"cuts": 0.5}}
+    study = study_of(tmp_path, GRID, replications=30, record_at=[2, 4], stop=stop)
+    tests = draw(np.random.default_rng(2), GRID_THETA, 30, lengths=[2, 4], cut=0.5)
+    tests.loc[tests.true_theta == 0, "se"] = np.inf
+    weights = normal_weights(GRID_THETA)
+    text = report(study, tmp_path, [tests], weights)
+    assert "There is no ANOVA: the study has one condition" in text
+    assert f"{weights[2]:.1%} of SEs are infinite" in text
+    assert {"accuracy", "consistency", "false_pass", "false_fail", "rmse_by_length"} < set(undrawn)
+    drawn = undrawn["pass_rate"].axes[0].lines[0].get_ydata()
+    np.testing.assert_allclose(drawn, tests.groupby("true_theta").decision.mean())
+
+
+def test_one_dimension_beside_seven(tmp_path, undrawn):
+    rng = np.random.default_rng(3)
+    seven = {"bank.file": "c.csv", "abilities.normal.correlation": 0.5}
+    seven["estimator.prior.correlation"] = 0.2
+    study = study_of(tmp_path, factors={"bank": {"one": {}, "seven": seven}})
+    frames = [draw(rng, rng.normal(size=(300, m))) for m in (1, 7)]
+    report(study, tmp_path, frames)
+    assert len(undrawn["bias"].axes) == 7
+    assert table(tmp_path, "dimensions").dimension.tolist() == [1, 1, 2, 3, 4, 5, 6, 7]
+    assert len(table(tmp_path, "correlations")) == 21
+    shown = table(tmp_path, "population").set_index("bank").loc["seven"]
+    assert "correlation 0.5" in shown.Population and "correlation 0.2" in shown.Prior
+
+
+def test_a_replay_states_its_yardstick(tmp_path, undrawn):
+    rng = np.random.default_rng(4)
+    methods = {"estimator.method": ["eap", "wle"]}
+    study = study_of(tmp_path, None, responses={"file": "r.csv"}, factors=methods)
+    frames = [draw(rng, rng.normal(size=(300, 1))).assign(n_items=8) for _ in study.cells]
+    text = report(study, tmp_path, frames)
+    assert "The yardstick is each person's estimate from all the items they answered" in text
+    assert "RMSE cannot rank the methods" in text
+    assert undrawn["bias"].axes[0].get_xlabel() == "Full-bank θ"
+
+
+def test_two_hundred_cells_get_a_shortlist(tmp_path, undrawn):
+    rng = np.random.default_rng(5)
+    factors = {"estimator.method": ["eap", "mle"], "stop.max_items": list(range(1, 101))}
+    study = study_of(tmp_path, factors=factors)
+    theta = rng.normal(size=(40, 1))
+    report(study, tmp_path, [draw(rng, theta, noise=rng.uniform(0.1, 0.6)) for _ in study.cells])
+    results = Results(study, tmp_path, tmp_path)
+    points = results.overall[["n_items", "rmse"]].round(6).to_numpy()
+    beaten = [((points <= p).all(axis=1) & (points < p).any(axis=1)).any() for p in points]
+    assert sorted(results.efficient) == np.flatnonzero(np.logical_not(beaten)).tolist()
+    layout = arrange(results)
+    assert (len(layout.style), len(layout.background)) == (6, 194)
+    assert results.overall.rmse.idxmin() in layout.style
+    for cell, style in layout.style.items():
+        method = study.cells[cell].levels["estimator.method"]
+        assert style.marker == styles([method])[method].marker
+    assert len(table(tmp_path, "comparison")) == 200
