@@ -154,7 +154,10 @@ def parscale_parameters(path: Path) -> Parameters:
         sizes = _fixed_width(lines, blocks, 5)
         next(line for _, line in lines if line)  # the group's name
         items = [
-            item for size in sizes if size for item in _parscale_block(lines, int(size), code < 5)
+            item
+            for size in sizes
+            if size >= 1
+            for item in _parscale_block(lines, int(size), code < 5)
         ]
     except StopIteration:
         raise StudyError(f"ends before the last of its {total} items") from None

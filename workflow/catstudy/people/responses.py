@@ -147,6 +147,10 @@ def describe_responses(source: Source, bank: Bank, first_category: int | None = 
         return _read(table, bank, items, first_category)
 
 
-def read_responses(source: Source, bank: Bank, first_category: int | None = None) -> Responses:
+def read_responses(
+    source: "Source | Responses", bank: Bank, first_category: int | None = None
+) -> Responses:
     """A file's answers must prove their first category unless it is given; a DataFrame's is 0."""
+    if isinstance(source, Responses):
+        return source
     return describe_responses(source, bank, first_category).responses

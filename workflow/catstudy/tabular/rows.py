@@ -12,6 +12,7 @@ from catstudy.tabular.table import (
     Table,
     cleaned,
     new_vocabulary,
+    refuse_empty,
     refuse_size,
     tidy_table,
     to_number,
@@ -80,6 +81,7 @@ def assemble(
         lengths.append(len(row))
         widest = max(widest, len(row))
         refuse_size(len(numbers), widest, expected.max_rows)
+    refuse_empty(len(codes))
     rows, widths = np.asarray(numbers), np.asarray(lengths)
     if len(codes) == len(rows) * widest:
         cells = np.asarray(codes).reshape(len(rows), widest)

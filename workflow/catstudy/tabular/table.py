@@ -31,7 +31,7 @@ def to_number(text: str) -> float:
         number = float(text.replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.inf
-    return number if math.isfinite(number) and "_" not in text else math.inf
+    return number if abs(number) < 1e100 and "_" not in text else math.inf
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:
@@ -50,6 +50,11 @@ def places_of(wanted: np.ndarray, labels: np.ndarray, kind: str) -> np.ndarray:
     if absent := [label for label in wanted.tolist() if label not in places]:
         raise StudyError(f"has no {kind} {listed(absent)}; its own are {listed(places, 3)}")
     return np.array([places[label] for label in wanted.tolist()])
+
+
+def refuse_empty(size: int) -> None:
+    if not size:
+        raise StudyError("has no rows of data")
 
 
 def refuse_size(rows: int, columns: int, max_rows: int) -> None:
@@ -165,8 +170,6 @@ def tidy_table(
     gap: int | None = None,
 ) -> Table:
     """The table without stray spaces, and without empty columns that have no name."""
-    if not cells.size:
-        raise StudyError("has no rows of data")
     words = np.array(cleaned(texts), dtype=object)
     names = ["" if re.fullmatch(r"Unnamed: \d+", name) else name for name in cleaned(names)]
     # With no header an empty column still stands for an item, by its place.

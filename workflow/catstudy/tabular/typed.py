@@ -8,7 +8,14 @@ import numpy as np
 
 from catstudy.errors import StudyError, about
 from catstudy.tabular.rows import PREVIEW, Row, assemble, find_header, first_data_row, no_header
-from catstudy.tabular.table import Expected, Table, new_vocabulary, refuse_size, tidy_table
+from catstudy.tabular.table import (
+    Expected,
+    Table,
+    new_vocabulary,
+    refuse_empty,
+    refuse_size,
+    tidy_table,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +32,9 @@ def read_frame(frame: "pd.DataFrame", expected: Expected) -> Table:
     refuse_size(*frame.shape, expected.max_rows)
     columns: list[tuple[str, Any]] = [(_text(name), values) for name, values in frame.items()]
     index = frame.index
-    if index.nlevels > 1 or index.name is not None or index.dtype.kind not in "iu":
+    labels = index.nlevels == 1 and index.dtype.kind not in "iu"
+    # After a concat, people may share an index that was never meant to name them.
+    if any(index.names) or (labels and (index.is_unique or not expected.of_people)):
         levels = [index.get_level_values(level) for level in range(index.nlevels)]
         columns[:0] = [(_text(x.name), x) for x in levels if x.name not in frame.columns]
     vocabulary = new_vocabulary()
@@ -40,6 +49,7 @@ def read_frame(frame: "pd.DataFrame", expected: Expected) -> Table:
     rows = np.arange(len(frame)) + 1
     if not expected.of_people:
         cells, rows = cells[cells.any(axis=1)], rows[cells.any(axis=1)]
+    refuse_empty(cells.size)
     return tidy_table([name for name, _ in columns], vocabulary, cells, rows)
 
 
