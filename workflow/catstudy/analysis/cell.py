@@ -7,14 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from catstudy.analysis.tally import Units
 from catstudy.arrow import to_array
 from catstudy.bank.model import Bank
-from catstudy.study.analysis import MAX_POINTS
-from catstudy.study.columns import STOP_REASONS, per_dimension
+from catstudy.study.analysis import MAX_POINTS, STOPPED
+from catstudy.study.columns import per_dimension
 from catstudy.study.design import Design
 
 BATCH_ROWS = 131_072
@@ -31,11 +30,16 @@ class CellData:
     weights: np.ndarray | None = None  # (persons,) a grid's population shares
 
 
-def _as_array(name: str, column: pa.Array) -> np.ndarray:
-    if name == "stop_reason":
-        return to_array(pc.index_in(column, value_set=pa.array(STOP_REASONS)))
-    values = to_array(column)
-    return values.astype(np.int64, copy=False) if values.dtype.kind in "iu" else values
+def _as_arrays(batch: pa.RecordBatch) -> Iterator[tuple[str, np.ndarray]]:
+    """`stop_reason` becomes a flag, such as `stopped_se`, for each reason that occurs."""
+    for name, column in zip(batch.column_names, batch.columns, strict=True):
+        if name == "stop_reason":
+            codes, reasons = to_array(column.indices), column.dictionary.to_pylist()
+            for code in np.flatnonzero(np.bincount(codes)):
+                yield STOPPED + reasons[code], codes == code
+        else:
+            values = to_array(column)
+            yield name, values.astype(np.int64, copy=False) if values.dtype.kind == "i" else values
 
 
 class Tests:
@@ -86,4 +90,4 @@ class Tests:
         wanted = sorted(self.columns & {*columns, "person_index", "replication"})
         with pq.ParquetFile(self.path, metadata=self._metadata, pre_buffer=False) as file:
             for batch in file.iter_batches(BATCH_ROWS, columns=wanted, use_threads=False):
-                yield {name: _as_array(name, batch[name]) for name in wanted}
+                yield dict(_as_arrays(batch))

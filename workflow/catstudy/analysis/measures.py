@@ -7,7 +7,7 @@ import numpy as np
 
 from catstudy.analysis.cell import Batch, Tests
 from catstudy.analysis.estimate import Z95
-from catstudy.study.columns import STOP_REASONS
+from catstudy.study.analysis import STOPPED
 from catstudy.study.design import Design
 
 Measures = Iterator[tuple[str, np.ndarray]]
@@ -84,6 +84,4 @@ def outcomes(batch: Batch, design: Design, decisions: np.ndarray | None) -> Meas
 
 
 def stop_reasons(batch: Batch) -> Measures:
-    """Only those that occur in the batch."""
-    for code in np.flatnonzero(np.bincount(batch["stop_reason"])):
-        yield f"stopped_{STOP_REASONS[code]}", batch["stop_reason"] == code
+    return ((name, flags) for name, flags in batch.items() if name.startswith(STOPPED))

@@ -14,7 +14,7 @@ from catstudy.analysis.levels import with_levels
 from catstudy.analysis.points import find_points
 from catstudy.analysis.summary import as_columns, overall_units, summarise
 from catstudy.analysis.traces import sample_traces
-from catstudy.study.analysis import TABLES
+from catstudy.study.analysis import STOPPED, TABLES
 from catstudy.study.cells import Cell, Study
 
 __all__ = ["TABLES", "CellData", "analyse_study"]
@@ -82,7 +82,7 @@ def analyse_study(
 
     best = min(compared, key=lambda cell: float(cell.indices["rmse"].value))
     # A reason that stopped some cell's tests stopped a share of 0 in the other cells.
-    reasons = {name: 0.0 for row in rows for name in row if name.startswith("stopped_")}
+    reasons = {name: 0.0 for row in rows for name in row if name.startswith(STOPPED)}
     for cell, row, own in zip(study.cells, rows, compared, strict=True):
         above_best = as_columns({"rmse_above_best": own.minus(best, "rmse")})
         absent = {name: share for name, share in reasons.items() if name not in row}

@@ -12,7 +12,7 @@ from catstudy.analysis.estimate import average
 from catstudy.analysis.indices import Indices
 from catstudy.analysis.points import Points
 from catstudy.analysis.tally import Tally
-from catstudy.study.columns import STOP_REASONS
+from catstudy.study.analysis import STOPPED
 from catstudy.study.moments import vector
 
 CONDITIONAL_UNITS = 500
@@ -82,7 +82,7 @@ class _Totals:
 
 
 def _test_indices(tests: Tests, tally: Tally, names: list[str]) -> Indices:
-    indices = {name: tally.mean(name) for name in names if name in tally}
+    indices = {name: tally.mean(name) for name in names}
     if tests.fixed and "consistency" in indices:
         # Both tests of a pair vary, while each test's measure counts only its own side.
         replications = tests.design.replications
@@ -114,7 +114,7 @@ def summarise(tests: Tests, points: list[Points], units: int, length: int | None
         if tests.fixed:
             own |= formulas.averaged_over_points(conditional[m], totals.conditional[m].weight)
         by_dimension.append(own)
-    reasons = [f"stopped_{reason}" for reason in STOP_REASONS]
+    reasons = sorted(name for name in totals.whole if name.startswith(STOPPED))
     whole = _test_indices(tests, totals.whole, totals.test_measures + reasons)
     overall = formulas.over_dimensions(by_dimension) | {name: whole[name][0] for name in whole}
 

@@ -1,6 +1,6 @@
 """Running totals of per-test measures, from which means and their Monte Carlo errors follow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,6 +60,9 @@ class Tally:
 
     def __contains__(self, name: str) -> bool:
         return name in self._sums
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sums)
 
     def add(
         self,

@@ -9,7 +9,7 @@ from catstudy.report.layout import arrange, panel_figure
 from catstudy.report.results import Results
 from catstudy.report.style import PALETTE, legend
 from catstudy.report.tables import index_table
-from catstudy.study.columns import STOP_REASONS
+from catstudy.study.analysis import STOPPED
 
 RANKS_DRAWN = 400
 
@@ -60,7 +60,8 @@ def information(results: Results) -> Section:
 
 
 def endings(results: Results) -> Section:
-    headings = {f"stopped_{reason}": f"Stopped by {reason}" for reason in STOP_REASONS}
+    reasons = sorted(name for name in results.overall.columns if name.startswith(STOPPED))
+    headings = {name: f"Stopped by {name.removeprefix(STOPPED)}" for name in reasons}
     headings |= {
         "floor": "Floor",
         "ceiling": "Ceiling",

@@ -8,6 +8,7 @@ Level = str | int | float | bool
 
 MAX_POINTS = 250  # more abilities than this are binned, and if listed are taken for a sample
 
+STOPPED = "stopped_"  # with a stop reason, the column of its share
 NOTE_KEY = b"catstudy.note"  # in the metadata of an empty table: why it is empty
 TABLES = (
     "overall",
