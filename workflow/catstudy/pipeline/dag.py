@@ -76,7 +76,7 @@ def _write_if_changed(path: Path, text: str) -> None:
 
 def _given(workflow: Any, config: Mapping[str, Any]) -> tuple[Path | None, Mapping[str, Any]]:
     """The study file, and the configuration given beside it or in its place."""
-    if workflow.modifier.is_module:
+    if workflow.modifier.parent_modifier:  # imported as a module
         if workflow.modifier.path_modifier.prefix:
             raise StudyError("the module takes no prefix; set `results` in its config instead")
         return study_file([], config), config
