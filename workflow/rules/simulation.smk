@@ -54,6 +54,7 @@ rule simulate_cell:
     threads: threads_for("cells")
     resources:
         **resources_for("cells"),
+        abreast=1,
     params:
         **describe("cells", "simulate_cell.py"),
     message:
