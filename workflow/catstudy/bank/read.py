@@ -31,6 +31,20 @@ def read_parameters(source: Source, format: str | None) -> Parameters:
     return _PROGRAMS[program](path)
 
 
+def _refuse_contradiction(items: Parameters, model: str | None, scaling: float | None) -> None:
+    """Settings that the program which wrote the file rules out."""
+    otherwise = "; if the file is not from mirt, set format to table" * (items.format == "mirt")
+    if items.usual_scaling and scaling not in (None, 1):
+        raise StudyError(
+            f"D is set to {scaling}, but {items.format} has no scaling constant{otherwise}"
+        )
+    graded = items.format == "mirt" and items.usual_model and not all(items.models)
+    if graded and model in ("pcm", "gpcm"):
+        raise StudyError(
+            f"model is set to {model}, but in mirt d1, d2, … with no d0 are graded{otherwise}"
+        )
+
+
 def read_bank(
     source: Source,
     *,
@@ -48,16 +62,6 @@ def read_bank(
     validate(BankSource, {"file": ".", "format": format, "model": model, "D": D})
     with about(subject(source, "bank")):
         items = read_parameters(source, format)
-        if (format == "mirt" or items.format == "testdesign") and D not in (None, 1):
-            raise StudyError(f"D is set to {D}, but {items.format} has no scaling constant")
-        if (
-            format == "mirt"
-            and items.usual_model
-            and model in ("pcm", "gpcm")
-            and not all(items.models)
-        ):
-            raise StudyError(
-                f"model is set to {model}, but in mirt d1, d2, … with no d0 are graded"
-            )
+        _refuse_contradiction(items, model, D)
         bank = build_bank(items, model, None if D is None else float(D))
     return bank if attributes is None else with_attributes(bank, attributes)
