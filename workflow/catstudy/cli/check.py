@@ -12,7 +12,6 @@ from catstudy.people.model import Abilities
 from catstudy.pipeline.checks import Inspector
 from catstudy.pipeline.plan import Plan
 from catstudy.pipeline.versions import job_versions
-from catstudy.replication.designs import check_paper
 from catstudy.simulation.inputs import Inputs
 from catstudy.simulation.sources import load_inputs, load_responses
 from catstudy.study.banks import BankSource
@@ -80,6 +79,5 @@ def main(args: Namespace) -> None:
     for name, study in studies.items():
         with about(f"study {name!r}"):
             _show(study)
-        check_paper(study)
-    Inspector(Plan(studies, job_versions(False)), Cache(file.results)).check_pending()
+    Inspector(Plan(studies, job_versions(False)), Cache(file.results)).check_all()
     print("No faults found.")

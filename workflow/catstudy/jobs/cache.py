@@ -2,12 +2,14 @@
 
 import fcntl
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from catstudy.errors import StudyError
 
 HIDDEN = ".catstudy"  # no study's name starts with a dot
+_PARQUET_END = b"PAR1"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,14 @@ class Cache:
 
     def log(self, key: str) -> Path:
         return self.path(key, ".log")
+
+    def discard_damaged(self, key: str) -> None:
+        """No job leaves part of a file, but a copy of the cache that was cut short can."""
+        for path in self.path(key), self.exposure(key):
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                file.seek(max(path.stat().st_size - len(_PARQUET_END), 1))
+                if file.read() != _PARQUET_END:
+                    path.unlink()
 
     def lock(self) -> None:
         """Keep other runs out until this process ends, however it ends."""

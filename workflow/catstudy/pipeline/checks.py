@@ -3,15 +3,30 @@
 import functools
 from typing import Any
 
-from catstudy.errors import about
+from catstudy.errors import StudyError, about
 from catstudy.jobs.cache import Cache
 from catstudy.jobs.inputs import assemble, make_part, read_part
 from catstudy.jobs.job import Job
+from catstudy.jobs.studies.folder import STAGES, StudyFolder
 from catstudy.pipeline.plan import Plan
 from catstudy.pipeline.resources import Cost, estimate_cost
+from catstudy.replication.designs import check_paper
 from catstudy.simulation.checks import check_design
 from catstudy.study.design import Design
 from catstudy.study.validation import validate
+
+RULES = [
+    "all",
+    "make_bank",
+    "make_abilities",
+    "read_responses",
+    "compile_engine",
+    "calibrate_exposure",
+    "simulate_cell",
+    "compute_indices",
+    "analyse_variance",
+    "write_report",
+]
 
 
 class Inspector:
@@ -35,7 +50,20 @@ class Inspector:
             self._costs[job.key] = estimate_cost(design, inputs, job.stage == "calibrations")
         return self._costs[job.key]
 
-    def check_pending(self) -> None:
+    def check_all(self) -> None:
+        """Every refusal that can be made before a job runs."""
+        for name, study in self._plan.studies.items():
+            check_paper(study)
+            with about(f"study {name!r}"):
+                if name in RULES:
+                    raise StudyError("a rule has this name; give the study another")
+                folder = StudyFolder(self._cache.results / name)
+                folder.refuse_foreign(file for files in STAGES.values() for file in files)
+        for key in self._plan.jobs:
+            self._cache.discard_damaged(key)
+        self._check_pending()
+
+    def _check_pending(self) -> None:
         """Check what is not in the cache. The rest has run before, and checking takes time."""
         for stage in ("cells", "calibrations"):
             pending = [

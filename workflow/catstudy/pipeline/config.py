@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from catstudy.errors import StudyError
 from catstudy.pipeline.location import BANK_DRAWS, PAPERS
@@ -11,7 +12,11 @@ from catstudy.study.file import StudyFile, load_yaml, parse_studies, read_studie
 
 def study_file(files: Sequence[Path], overrides: Mapping[str, Any]) -> Path | None:
     """The file that `--configfile` or `study_file` names. None if the studies are given inline."""
-    named = [*files, *([Path(str(overrides["study_file"]))] if "study_file" in overrides else [])]
+    named = list(files)
+    if given := str(overrides.get("study_file", "")):
+        if given.startswith("file://"):
+            given = unquote(given.removeprefix("file://"), errors="surrogateescape")
+        named.append(Path(given))
     if len(named) > 1:
         raise StudyError(f"give one study file at a time, not {' and '.join(map(str, named))}")
     if named:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from catstudy.engine.digest import cache_folder
-from catstudy.errors import StudyError, about
+from catstudy.errors import StudyError
 from catstudy.jobs.cache import Cache
 from catstudy.jobs.job import Job
 from catstudy.jobs.studies.folder import STAGES, StudyFolder
@@ -23,23 +23,10 @@ from catstudy.pipeline.location import ROOT
 from catstudy.pipeline.plan import Plan
 from catstudy.pipeline.resources import SHORT_SECONDS, Cost
 from catstudy.pipeline.versions import job_versions
-from catstudy.replication.designs import check_paper
 from catstudy.storage import atomic
 from catstudy.study.digests import PACKAGE, digest
 
 _SCRATCH = Path(".snakemake/catstudy")
-RULES = [
-    "all",
-    "make_bank",
-    "make_abilities",
-    "read_responses",
-    "compile_engine",
-    "calibrate_exposure",
-    "simulate_cell",
-    "compute_indices",
-    "analyse_variance",
-    "write_report",
-]
 
 
 def _link(target: Path) -> Path:
@@ -98,10 +85,6 @@ class Pipeline:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         file, overrides = _given(workflow, config)
         studies = read_config(file, overrides)
-        for name, study in studies.studies.items():
-            check_paper(study)
-            if name in RULES:
-                raise StudyError(f"study {name!r}: a rule has this name; give the study another")
         methods = workflow.deployment_settings.deployment_method
         self._conda = any(method.name == "CONDA" for method in methods)
         self.plan = Plan(studies.studies, job_versions(self._conda))
@@ -109,19 +92,13 @@ class Pipeline:
         self.cache = Cache(self.results)
         if not _can_write(cache_folder()):  # as in a container whose home is read-only
             os.environ["CATSTUDY_CACHE"] = str(Cache(studies.results).folder / "compiled")
-        self._inspector = Inspector(self.plan, self.cache)
+        self._inspector = Inspector(self.plan, Cache(studies.results))
         if workflow.is_main_process:
-            self._check()
+            self._inspector.check_all()
             _SCRATCH.mkdir(parents=True, exist_ok=True)
             Path(self.trigger).write_text(secrets.token_hex())
             if not workflow.output_settings.dryrun:
                 self._prepare(Cache(studies.results), file or Path(workflow.main_snakefile))
-
-    def _check(self) -> None:
-        for name in self.plan.studies:
-            with about(f"study {name!r}"):
-                self.folder(name).refuse_foreign(n for names in STAGES.values() for n in names)
-        self._inspector.check_pending()
 
     def _prepare(self, cache: Cache, file: Path) -> None:
         cache.lock()
