@@ -1,0 +1,131 @@
+"""Measures how whole runs grow with their size, and how long the commands keep a user waiting.
+
+Run it on an idle machine. Each run starts in an empty folder, with the kernels compiled.
+"""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+from catstudy.simulation.run import compile_kernels
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # the peak of the largest process
+
+
+def study(items: int = 500, people: int = 1000, **settings: Any) -> dict[str, Any]:
+    bank = {
+        "model": "2pl",
+        "n": items,
+        "D": 1,
+        "a": {"uniform": [0.5, 2]},
+        "b": {"uniform": [-3, 3]},
+    }
+    return {
+        "bank": {"generate": bank},
+        "abilities": {"normal": {"n": people}},
+        "stop": {"max_items": 20},
+        **settings,
+    }
+
+
+def with_cells(count: int) -> dict[str, Any]:
+    """`count` cells, a multiple of 4."""
+    errors = [round(0.2 + 0.001 * step, 3) for step in range(count // 4)]
+    return study(factors={"estimator.method": ["eap", "map", "mle", "wle"], "stop.se": errors})
+
+
+SIZES: dict[str, tuple[int, Callable[[int], dict[str, Any]]]] = {
+    "tests": (10_000_000, lambda tests: study(people=tests)),
+    "items": (10_000, lambda items: study(items, people=100_000)),
+    "cells": (1_000, with_cells),
+}
+
+
+@contextmanager
+def project(settings: dict[str, Any]) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "study.yaml").write_text(yaml.safe_dump({"studies": {"scale": settings}}))
+        yield folder
+
+
+def measure(folder: str, *words: str) -> Usage:
+    command = [sys.executable, "-m", "catstudy", *words]
+    with tempfile.TemporaryFile("w+") as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            log.seek(0)
+            sys.exit(log.read()[-3000:])
+    return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*names: str) -> None:
+    print()
+    row(*names)
+    print("|---" * len(names) + "|")
+
+
+def waiting(run: list[str]) -> None:
+    header("Command", "Seconds")
+    with project(with_cells(12)) as folder:
+        row("`catstudy --help`", f"{measure(folder, '--help').seconds:.2f}")
+        row("12 cells of 1,000 tests, with the report", f"{measure(folder, *run).seconds:.1f}")
+        row("the same again, with nothing to do", f"{measure(folder, *run).seconds:.1f}")
+    with project(with_cells(1000)) as folder:
+        row("a dry run of 1,000 cells", f"{measure(folder, *run, '-n').seconds:.1f}")
+
+
+def growth(run: list[str], names: list[str], shrink: int) -> None:
+    header("Size", "Simulation, s", "Analysis and report, s", "CPU, s", "Largest process, MB")
+    for name in names:
+        full, settings = SIZES[name]
+        for size in (full // shrink // 10, full // shrink):
+            with project(settings(size)) as folder:
+                cells = measure(folder, *run, "--until", "simulate_cell")
+                rest = measure(folder, *run)
+            row(
+                f"{size:,} {name}",
+                f"{cells.seconds:.1f}",
+                f"{rest.seconds:.1f}",
+                f"{cells.cpu_seconds + rest.cpu_seconds:.0f}",
+                f"{max(cells.megabytes, rest.megabytes):.0f}",
+            )
+
+
+def main() -> None:
+    parts = ["waiting", *SIZES]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--cores", default="2")
+    parser.add_argument("--shrink", type=int, default=1, help="divide the sizes by this")
+    args = parser.parse_args()
+    compile_kernels()
+    print(f"{platform.platform()}, Python {platform.python_version()}, {args.cores} cores")
+    run = ["run", "study.yaml", "--cores", args.cores]
+    if "waiting" in args.only:
+        waiting(run)
+    if names := [name for name in SIZES if name in args.only]:
+        growth(run, names, args.shrink)
+
+
+if __name__ == "__main__":
+    main()
