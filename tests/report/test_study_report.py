@@ -76,7 +76,7 @@ def test_the_summary_names_the_best_conditions(labelled):
     rmse = 10 * np.sqrt(np.mean((frames[1].theta - frames[1].true_theta) ** 2))
     assert f"Most precise: “=1+1”, with an RMSE of {rmse:.2f} (" in text
     assert f"Shortest: “{LABELS[0]}”" in text
-    assert "Within Monte Carlo error" not in text
+    assert "Within Monte Carlo error" not in text and "_mcse" not in text
 
 
 def test_tables_are_in_t_scores_and_parquet_stays_on_theta(labelled):
@@ -156,6 +156,7 @@ def test_one_cell_that_classifies_on_a_grid(tmp_path, undrawn):
     text = report(study, tmp_path, [tests], weights)
     assert "There is no ANOVA: the study has one condition" in text
     assert f"{weights[2]:.1%} of SEs are infinite" in text
+    assert "decision rates are sums over a grid" in text
     assert {"accuracy", "consistency", "false_pass", "false_fail", "rmse_by_length"} < set(undrawn)
     drawn = undrawn["pass_rate"].axes[0].lines[0].get_ydata()
     np.testing.assert_allclose(drawn, tests.groupby("true_theta").decision.mean())

@@ -12,6 +12,7 @@ from catstudy.report.layout import by_factor
 from catstudy.report.results import Results
 from catstudy.report.style import GREY, PAGE_WIDTH, PALETTE, Style, new_figure, shorten
 from catstudy.report.tables import index_table
+from catstudy.study.rules import Exposure
 
 MAX_ROWS = 30  # of a figure that names each condition
 MAX_BARS = 60
@@ -26,6 +27,7 @@ HEADINGS = {
     "fidelity": "Fidelity",
     "accuracy": "Correct decisions",
 }
+EXPOSURE = {"max_exposure": "Highest exposure", "overlap": "Overlap"}
 
 
 def _styles(results: Results) -> dict[int, Style]:
@@ -60,7 +62,7 @@ def _dot_figure(
         _points(ax, results, table, column, "point")
         guide(ax, x=[0] if name == "differences" or column == "bias" else [])
         ax.set_xlabel(label)
-        ax.locator_params("x", nbins=4)
+        ax.locator_params("x", nbins=8 // len(labels) + 1)
         ax.grid(axis="y", color="#eeeeee")
     axes[0].set_yticks(table["point"], [shorten(results.label(cell)) for cell in table.index])
     axes[0].set_ylim(len(table) - 0.5, -0.5)
@@ -111,6 +113,8 @@ def _trade_off(results: Results) -> FigureBlock:
 def summary(results: Results) -> Section:
     ranked = results.overall.sort_values("rmse", kind="stable")
     blocks: list[Block] = [Bullets([*findings.highlights(results), *findings.cautions(results)])]
+    controlled = any(design.exposure != Exposure() for design in results.designs)
+    headings = HEADINGS | (EXPOSURE if controlled else {})
     marks: dict[tuple[int, str], Mark] = {}
     caption = "The overall indices."
     if len(results) > 1:
@@ -120,7 +124,8 @@ def summary(results: Results) -> Section:
             labels = {
                 column: f"{HEADINGS[column]} ({results.scale.name})" for column in ("rmse", "bias")
             }
-            caption = "All conditions have the same mean length."
+            labels |= EXPOSURE if controlled else {}
+            caption = "The conditions, which all have the same mean length."
             blocks.append(_dot_figure(results, ranked, labels, "comparison", caption))
         else:
             best["Items"] = shortest
@@ -130,7 +135,7 @@ def summary(results: Results) -> Section:
             "The conditions, most precise first. Shaded: the least RMSE with those within Monte "
             f"Carlo error of it{'' if shortest.all() else ', and the fewest items'}."
         )
-    table = index_table(results, ranked, HEADINGS, "comparison", caption, marks=marks, folded=False)
+    table = index_table(results, ranked, headings, "comparison", caption, marks=marks, folded=False)
     return Section("Summary", [*blocks, table, Text(findings.reading_notes(results))])
 
 

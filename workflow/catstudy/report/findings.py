@@ -45,7 +45,11 @@ def _named(results: Results, cells: Sequence[int]) -> str:
 def _where(results: Results, cells: Sequence[int]) -> str:
     if len(results) == 1:
         return ""
-    return " in every condition" if len(cells) == len(results) else f" in {_named(results, cells)}"
+    if len(cells) == len(results):
+        return " in every condition"
+    if len(cells) > 2:
+        return f" in {len(cells):,} conditions, such as {_named(results, cells[:1])}"
+    return f" in {_named(results, cells)}"
 
 
 def highlights(results: Results) -> Iterator[str]:
@@ -70,7 +74,7 @@ def highlights(results: Results) -> Iterator[str]:
     elif np.ptp(overall["n_items"]) > 1e-6:
         yield "No condition is shorter than that one."
     if between := results.efficient[1:-1]:
-        yield f"In between, unbeaten in both at once: {_named(results, between)}."
+        yield f"Best trade-offs between the two: {_named(results, between)}."
     for column, title, pick in (
         ("accuracy", "Most correct decisions", np.nanargmax),
         ("abs_bias", "Least mean absolute bias", np.nanargmin),
@@ -105,9 +109,16 @@ def cautions(results: Results) -> Iterator[str]:
     ):
         shares = overall.get(column, pd.Series(dtype=float)).sort_values(ascending=False)
         if cells := list(shares.index[shares > 0]):
-            most = f"{shares.max():.1%}" if shares.max() >= 0.001 else "0.1%"
-            yield f"Up to {most} {what.format(_where(results, cells))}."
+            limit = "Under " if shares.max() < 0.001 else "Up to " if len(cells) > 1 else ""
+            yield f"{limit}{max(shares.max(), 0.001):.1%} {what.format(_where(results, cells))}."
+    if any(d.stop.classify and d.abilities and d.abilities.grid for d in results.designs):
+        yield (
+            "Overall decision rates are sums over a grid, so they depend on how near its points "
+            "lie to a cut score; a point on the cut counts as above it. Sample the abilities to "
+            "estimate a population's rates."
+        )
     low = overall[overall["coverage"] + Z95 * overall["coverage_mcse"] < LOW_COVERAGE]
+    low = low.sort_values("coverage")
     if len(low):
         yield (
             f"Reported SEs are too small{_where(results, list(low.index))}: 95% intervals cover as "

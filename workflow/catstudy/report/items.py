@@ -14,9 +14,8 @@ from catstudy.study.analysis import STOPPED
 RANKS_DRAWN = 400
 
 
-def _bank_names(results: Results) -> dict[int, str]:
+def _bank_names(results: Results, table: pd.DataFrame) -> dict[int, str]:
     """A cell for each different bank, named by the factors that tell the banks apart."""
-    table = results.read("information")
     curves = {cell: rows["bank_information"].to_numpy() for cell, rows in table.groupby(level=0)}
     cells = list(
         pd.Series({cell: hash(c.tobytes()) for cell, c in curves.items()}).drop_duplicates().index
@@ -29,7 +28,8 @@ def _bank_names(results: Results) -> dict[int, str]:
 
 
 def information(results: Results) -> Section:
-    table, names = results.read("information"), _bank_names(results)
+    table = results.read("information")
+    names = _bank_names(results, table)
     tested = results.conditional["true_theta"]
     low, high = (
         min(tested.min(), results.scale.score(-4)),
@@ -39,7 +39,7 @@ def information(results: Results) -> Section:
     dimensions = range(1, results.dimensions + 1)
     titles = [f"dimension {m}" for m in dimensions] if len(dimensions) > 1 else [""]
     unit = results.scale.name
-    figure, axes = panel_figure(titles, unit[0].replace("s", "S") + unit[1:], "Information")
+    figure, axes = panel_figure(titles, f"Ability ({unit})", "Information")
     few = len(names) <= len(PALETTE)
     style = dict(zip(names, PALETTE, strict=False))
     for ax, m in zip(axes, dimensions, strict=True):
@@ -51,7 +51,7 @@ def information(results: Results) -> Section:
     axes[0].set_ylim(bottom=0)
     if len(names) > 1:
         legend(figure, {names[cell]: style[cell] for cell in style})
-    caption = f"Information of the whole bank, per squared unit of {unit}"
+    caption = "Information of the whole bank" + ("" if unit == "θ" else f", in {unit} units")
     if len(dimensions) > 1:
         caption += ", along each dimension with the others at θ = 0."
     else:
@@ -60,7 +60,7 @@ def information(results: Results) -> Section:
 
 
 def endings(results: Results) -> Section:
-    reasons = sorted(name for name in results.overall.columns if name.startswith(STOPPED))
+    reasons = sorted(results.overall.filter(regex=f"^{STOPPED}.*(?<!_mcse)$").columns)
     headings = {name: f"Stopped by {name.removeprefix(STOPPED)}" for name in reasons}
     headings |= {
         "floor": "Floor",
@@ -87,17 +87,17 @@ def _ranked(rates: np.ndarray) -> np.ndarray:
 def _exposure_figure(results: Results) -> FigureBlock:
     layout, lines = arrange(results), [_ranked(rates) for rates in results.exposure_rates()]
     same_size = results.overall["bank_items"].nunique() == 1
+    caps = [d.exposure.sympson_hetter or d.exposure.progressive_restricted for d in results.designs]
     titles = list(layout.panels)
     figure, axes = panel_figure(titles, "Items, most used first", "Exposure rate", sharex=same_size)
     for ax, cells in zip(axes, layout.panels.values(), strict=True):
         backdrop(ax, [lines[cell] for cell in layout.background])
         for cell in cells:
             ax.plot(*lines[cell].T, **vars(layout.style[cell]), markevery=0.15, markeredgewidth=0)
-        controls = (results.designs[cell].exposure for cell in cells)
-        caps = (control.sympson_hetter or control.progressive_restricted for control in controls)
-        guide(ax, y=sorted({cap.max_rate for cap in caps if cap}))
+        guide(ax, y=sorted({cap.max_rate for cell in cells if (cap := caps[cell])}))
     layout.add_legend(figure)
-    caption = "The share of tests that hold each item. A thin line marks any cap." + layout.note
+    capped = " A thin line marks each cap." if any(caps) else ""
+    caption = f"The share of tests that hold each item.{capped}{layout.note}"
     return save_figure(figure, results.out, "exposure", caption)
 
 
@@ -109,7 +109,7 @@ def exposure(results: Results) -> Section:
         "bank_items": "Bank size",
         "overlap": "Overlap",
         "violated": "Tests that miss a constraint",
-        "violations": "Misses a test",
+        "violations": "Misses per test",
     }
     words = (
         "χ² is the distance from an even use of the bank. Overlap is the share of a test's items "

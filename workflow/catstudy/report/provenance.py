@@ -49,7 +49,10 @@ def provenance(study: Study, versions: Mapping[str, str]) -> Section:
     shown = _flat(study.presentation.model_dump(mode="json", exclude_none=True))
     blocks: list[Block] = [
         Bullets(lines),
-        Code(_yaml(shared | shown), "Settings of every condition, defaults included"),
+        Code(
+            _yaml(shared | shown),
+            "Settings of every condition (those not listed have their defaults)",
+        ),
     ]
     if len(cells) > 1:
         own = {
