@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -36,6 +37,7 @@ class Model:
         self.terms = terms
         self.root_sizes = np.sqrt(sizes)
         self._scale = self.root_sizes[:, None] / self.root_sizes.max()
+        self._balanced = np.ptp(sizes) == 0 and len(levels) == math.prod(levels.nunique().tolist())
         self._dummies = {
             name: pd.get_dummies(levels[name], drop_first=True).to_numpy(float) for name in levels
         }
@@ -54,6 +56,11 @@ class Model:
         """An orthonormal basis of the whole model, with its intercept."""
         return _span(self._columns([(), *self.terms]))
 
+    def _adjusted_for(self, term: Term) -> list[Term]:
+        if self._balanced:  # all other terms are then orthogonal to it
+            return terms_up_to(term, len(term) - 1)
+        return [other for other in self.terms if not set(term) <= set(other)]
+
     def contrasts(self) -> Iterator[tuple[Term, np.ndarray]]:
         """Each term's orthonormal contrasts (cells, df), given the terms that do not hold it.
 
@@ -64,7 +71,7 @@ class Model:
             own = self._columns([term])
             if not own.size:
                 continue
-            others = self._columns([(), *(t for t in self.terms if not set(term) <= set(t))])
+            others = self._columns([(), *self._adjusted_for(term)])
             residuals = OLS(own, _span(others), hasconst=False).fit(method="qr").resid
             contrasts = _span(residuals.reshape(own.shape))
             if contrasts.size:

@@ -13,6 +13,7 @@ from catstudy.report.results import Results
 from catstudy.report.style import GREY, curve
 
 LEAST_TESTS = 10  # in a bin that is drawn
+_EXTREME = 10  # times the median
 _SHARES = ("coverage", "pass_rate", "accuracy", "false_pass", "false_fail", "consistency")
 
 
@@ -21,6 +22,15 @@ def guide(ax: Axes, *, x: Sequence[float] = (), y: Sequence[float] = ()) -> None
     for draw, values in ((ax.axvline, x), (ax.axhline, y)):
         for value in values:
             draw(value, color=GREY, linewidth=0.6, zorder=0.5)
+
+
+def fit_extremes(ax: Axes, se: pd.Series) -> None:
+    """A logarithmic axis where a few huge SEs, as at a bound, would flatten all the others."""
+    finite = se[np.isfinite(se)]
+    if finite.max() > _EXTREME * finite.median():
+        ax.set_yscale("log")
+        ax.yaxis.set_major_formatter("{x:g}")  # the default needs mathtext
+        ax.yaxis.set_minor_formatter("")
 
 
 def backdrop(ax: Axes, lines: list[np.ndarray]) -> None:
@@ -84,5 +94,7 @@ def curves_figure(
     if y in _SHARES:
         low, high = axes[0].get_ylim()
         axes[0].set_ylim(max(low, -0.02), min(high, 1.02))
+    if y == "reported_se":
+        fit_extremes(axes[0], table[y])
     layout.add_legend(figure)
     return save_figure(figure, results.out, name or y, caption + layout.note)

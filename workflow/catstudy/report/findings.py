@@ -75,13 +75,14 @@ def highlights(results: Results) -> Iterator[str]:
         yield "No condition is shorter than that one."
     if between := results.efficient[1:-1]:
         yield f"Best trade-offs between the two: {_named(results, between)}."
-    for column, title, pick in (
-        ("accuracy", "Most correct decisions", np.nanargmax),
-        ("abs_bias", "Least mean absolute bias", np.nanargmin),
+    for column, title, ascending in (
+        ("accuracy", "Most correct decisions", False),
+        ("abs_bias", "Least mean absolute bias", True),
     ):
-        if column in overall:
-            cell = int(pick(overall[column]))
-            yield f"{title}: “{results.label(cell)}”, {formatted(results, overall, column)[cell]}."
+        if column in overall and overall[column].count() > 1:
+            first, second = overall[column].sort_values(ascending=ascending).index[:2]
+            values, name = formatted(results, overall, column), results.label(first)
+            yield f"{title}: “{name}”, {values[first]}; the next has {values[second]}."
 
 
 def cautions(results: Results) -> Iterator[str]:
@@ -104,7 +105,7 @@ def cautions(results: Results) -> Iterator[str]:
             "infinite_se",
             "of SEs are infinite{}. Mean reported SE and reliability are over the rest",
         ),
-        ("at_bound", "of estimates stand at a bound{}. Bias and RMSE then depend on the bounds"),
+        ("at_bound", "of estimates stand at a bound{}, which then affects bias, RMSE and SEs"),
         ("violated", "of tests miss a content constraint{}"),
     ):
         shares = overall.get(column, pd.Series(dtype=float)).sort_values(ascending=False)

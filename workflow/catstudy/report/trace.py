@@ -10,12 +10,14 @@ from catstudy.analysis.estimate import Z95
 from catstudy.analysis.traces import trace_steps
 from catstudy.errors import StudyError
 from catstudy.report.blocks import Block, Section, Text, save_figure
+from catstudy.report.curves import fit_extremes
 from catstudy.report.results import Results
 from catstudy.report.style import GREY, PAGE_WIDTH, PALETTE, legend, new_figure, shorten
 from catstudy.report.tables import index_table
 
 MAX_NAMED_STEPS = 50
 _MARGIN = 1.5  # of the last interval's half-width, that the axis leaves around the estimates
+_MOST_ROOM = 3  # times their range
 
 
 def trace_figure(steps: pd.DataFrame, unit: str = "θ") -> Figure:
@@ -40,12 +42,14 @@ def trace_figure(steps: pd.DataFrame, unit: str = "θ") -> Figure:
     last = steps["se"][(steps["step"] == steps["step"].max()) & np.isfinite(steps["se"])]
     if len(last):
         path, room = steps[["theta", "true_theta"]].to_numpy(), _MARGIN * Z95 * last.median()
+        room = min(room, _MOST_ROOM * np.ptp(path)) or room
         estimate.set_ylim(path.min() - room, path.max() + room)
 
     first = dimensions[0]
     criterion.plot(first["step"], first["item_criterion"], "o-", color=GREY, markeredgewidth=0)
     estimate.set_ylabel(f"Estimate ({unit})")
-    precision.set(ylabel=f"SE ({unit})", ylim=(0, None))
+    precision.set_ylabel(f"SE ({unit})")
+    fit_extremes(precision, steps["se"])
     criterion.set(ylabel="Criterion", xlabel="Step")
     if len(first) <= MAX_NAMED_STEPS:
         pairs = zip(first["id"], first["answer"], strict=True)
