@@ -93,12 +93,3 @@ def unit_scale(weights: np.ndarray) -> np.ndarray:
     """1 ÷ √(1 − Σ share²) over the last axis: √(n ÷ (n − 1)) for n equal units, NaN for one."""
     shares = quotient(weights, weights.sum(axis=-1, keepdims=True), otherwise=0.0)
     return quotient(1.0, np.sqrt(np.maximum(1 - (shares**2).sum(axis=-1, keepdims=True), 0)))
-
-
-def mean_of(values: np.ndarray, clusters: np.ndarray | None = None) -> Estimate:
-    """The mean of values that are independent, or that are so between `clusters` (any ids)."""
-    values = np.asarray(values, dtype=float)
-    ids = np.arange(len(values)) if clusters is None else clusters
-    _, cluster, sizes = np.unique(ids, return_inverse=True, return_counts=True)
-    deviations = np.bincount(cluster, values - values.mean())
-    return Estimate(np.asarray(values.mean()), deviations * unit_scale(sizes) / len(values))

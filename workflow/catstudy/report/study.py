@@ -38,15 +38,10 @@ def _sections(results: Results) -> list[Section]:
     return [section(results) for section in SECTIONS]
 
 
-def study_sections(study: Study, folder: Path, out: Path) -> list[Section]:
-    """From the analysis tables in `folder`, with figures/ and tables/ written under `out`."""
-    return _sections(Results(study, folder, out))
-
-
 def write_report(
     study: Study, folder: Path, versions: Mapping[str, str], out: Path | None = None
 ) -> None:
-    """Write report.html, figures/ and tables/ to `out`, or else beside the tables in `folder`."""
+    """From the tables in `folder`, write report.html, figures/ and tables/ there or to `out`."""
     results = Results(study, folder, out or folder)
     sections = [*_sections(results), provenance(study, versions)]
     title = study.presentation.title or study.name
