@@ -126,7 +126,7 @@ def test_conda_gives_the_local_results(unrun, finished):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_package_runs_anywhere(unrun, finished, tmp_path, source):
     if source == "wheel":
-        unrun.call([sys.executable, "-m", "build", "-nw", "-o", tmp_path, ROOT])
+        unrun.call([sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, ROOT])
         package = str(next(tmp_path.glob("*.whl")))
     elif (ROOT / ".git").exists():
         package = f"git+{ROOT.as_uri()}"

@@ -13,7 +13,7 @@ from catstudy.errors import StudyError
 from catstudy.jobs.studies.folder import StudyFolder
 from catstudy.pipeline.checks import RULES
 from catstudy.pipeline.config import read_config
-from catstudy.pipeline.location import PROFILES, SNAKEFILE
+from catstudy.pipeline.location import DEFAULT_PROFILE, PROFILES, SNAKEFILE
 from catstudy.study.validation import unknown
 
 
@@ -30,7 +30,7 @@ def _with_packaged_profiles(flags: list[str]) -> list[str]:
 
 def run_studies(file: Path, flags: list[str]) -> None:
     file = file.absolute()
-    own = [f"--snakefile={SNAKEFILE}", f"--workflow-profile={PROFILES / 'default'}"]
+    own = [f"--snakefile={SNAKEFILE}", f"--workflow-profile={DEFAULT_PROFILE}"]
     try:
         parser, args = parse_args([*own, *_with_packaged_profiles(flags)])
         overrides = parse_config(args.config)

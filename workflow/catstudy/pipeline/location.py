@@ -5,6 +5,7 @@ from pathlib import Path
 _INSTALLED = Path(__file__).resolve().parent / "bundle"
 ROOT = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).resolve().parents[3]
 SNAKEFILE = ROOT / "Snakefile"
+DEFAULT_PROFILE = ROOT / "profiles" / "default"
 PROFILES = ROOT / "workflow" / "profiles"
 PAPERS = ROOT / "config.yaml"
 BANK_DRAWS = ROOT / "bank-draws.yaml"

@@ -1,4 +1,4 @@
-# Snakemake applies this profile by itself, through the link `profiles` beside the Snakefile.
+# Snakemake applies this profile by itself. It looks for it only here, beside the Snakefile.
 
 # A file appears whole or not at all, under a digest of what made it. So there is nothing to
 # repair after a crash, and Snakemake's own records need not be consulted.
