@@ -81,11 +81,12 @@ studies:
         D: 1.7
         categories: {3: 208, 4: 47, 5: 8}
         a: {lognormal: [-0.68, 0.40], within: [0.105, 1.871]}
-        ab:
-          - normal: [0.333, 0.858]
-          - normal: [0.594, 1.116]
-          - normal: [0.483, 1.006]
-          - normal: [0.384, 1.089]
+        b:
+          - normal: [0.713, 0.868]
+          - normal: [1.270, 1.139]
+          - normal: [1.034, 1.023]
+          - normal: [0.822, 1.099]
+        b_over_slope: true  # as in later NAEP items, the extreme steps belong to flat items
         step_correlation: 0.2
     abilities: {grid: {from: -4, to: 4, step: 0.4}}
     estimator:

@@ -53,11 +53,11 @@ def test_graded_thresholds_rise():
     assert np.nanmin(np.diff(bank.thresholds)) > 0
 
 
-def test_products_of_slope_and_step_are_correlated_normals_independent_of_the_slope():
-    ab = [{"normal": [0.3, 0.8]}, {"normal": [0.6, 1.1]}]
-    bank = bank_of(model="gpcm", n=20_000, D=1.7, categories=3, ab=ab, step_correlation=0.2)
-    products = bank.thresholds * bank.slopes / 1.7
-    np.testing.assert_allclose(products.mean(axis=0), [0.3, 0.6], atol=0.03)
+def test_steps_can_correlate_and_spread_as_one_over_the_slope():
+    steps = {"b": [{"normal": [0.3, 0.8]}, {"normal": [2, 1.1]}], "step_correlation": 0.2}
+    bank = bank_of(model="gpcm", n=20_000, D=1.7, categories=3, b_over_slope=True, **steps)
+    products = (bank.thresholds - [0.3, 2]) * bank.slopes / 1.7
+    np.testing.assert_allclose(products.mean(axis=0), 0, atol=0.03)
     np.testing.assert_allclose(products.std(axis=0), [0.8, 1.1], atol=0.03)
     np.testing.assert_allclose(np.corrcoef(products.T, bank.slopes.T)[0], [1, 0.2, 0], atol=0.03)
 
@@ -93,7 +93,7 @@ def test_the_seed_decides_the_bank():
         ({"model": "pcm", "a": {"uniform": [1, 2]}}, "share one slope"),
         ({"model": "2pl", "secondary_a": 0}, "several dimensions"),
         ({"model": "gpcm", "categories": 3, "b": [0, 1, 2]}, "lists 3 steps"),
-        ({"model": "2pl", "b": 0, "ab": 0}, "cannot be combined"),
+        ({"model": "2pl", "b": {"constant": 0, "normal": [0, 1]}}, "cannot be combined"),
         ({"model": "2pl", "b": {"uniform": [1, 0]}}, "lowest, highest"),
         ({"model": "2pl", "b": {"normal": [0, 1], "within": [20, 21]}}, "next to nothing"),
         ({"model": "2pl", "a": 0}, "other than 0"),

@@ -71,15 +71,17 @@ def _slopes(spec: Generate, primary: np.ndarray, seed: int) -> np.ndarray:
 def _intercepts(spec: Generate, slopes: np.ndarray, seed: int) -> np.ndarray:
     """The intercepts before scaling by D, padded with NaN."""
     categories = _dealt(spec.category_shares, spec.n, seed, "categories")
-    given, correlation = spec.ab or spec.b or _DEFAULTS["b"], spec.step_correlation or 0.0
+    given, correlation = spec.b or _DEFAULTS["b"], spec.step_correlation or 0.0
     shared = np.sqrt(correlation) * _normal(seed, "location", spec.n)
-    steps = np.full((spec.n, categories.max() - 1), np.nan)
+    steps, slope = np.empty((spec.n, categories.max() - 1)), slopes.sum(axis=1)
     for step in range(steps.shape[1]):
         normal = shared + np.sqrt(1 - correlation) * _normal(seed, f"b{step + 1}", spec.n)
-        values = _values(given[step] if isinstance(given, list) else given, normal)
-        steps[categories > step + 1, step] = values[categories > step + 1]
-    if not spec.ab:
-        steps *= slopes.sum(axis=1, keepdims=True)
+        distribution = given[step] if isinstance(given, list) else given
+        b = _values(distribution, normal)
+        if spec.b_over_slope:
+            median = _values(distribution, np.zeros(1))
+            b = median + (b - median) / slope
+        steps[:, step] = np.where(categories > step + 1, slope * b, np.nan)
     if np.isfinite(steps).sum() != (categories - 1).sum():
         raise StudyError("these distributions give parameters too large to compute with")
     if spec.model != "grm":

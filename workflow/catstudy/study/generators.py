@@ -65,8 +65,6 @@ PerStep = Distribution | Annotated[list[Distribution], Field(min_length=1)]
 class Generate(Settings):
     """A randomly generated bank. Banks with one seed share the parameters that they draw alike."""
 
-    FORMS = (("b",), ("ab",))
-
     model: Model
     """The items' model."""
     n: Annotated[Count, Field(le=MAX_ITEMS)]
@@ -81,8 +79,8 @@ class Generate(Settings):
     """Give each block of items one primary dimension, and these slopes on the others (0: none)."""
     b: PerStep | None = None
     """The difficulties, or a list with one distribution a step. Default: `normal: [0, 1]`."""
-    ab: PerStep | None = None
-    """In place of `b`: slope × difficulty, so that flat items have the extreme difficulties."""
+    b_over_slope: bool = False
+    """Divide each b's distance from its median by the slope, so that flat items are the extreme."""
     step_correlation: Annotated[Number, Field(ge=0, lt=1)] | None = None
     """The correlation of an item's steps, before a GRM's are sorted. Default: 0."""
     c: Distribution | None = None
@@ -120,8 +118,7 @@ class Generate(Settings):
             raise ValueError("the attribute 'dimension' holds each item's primary dimension")
         if self.n < self.dimensions:
             raise ValueError("n should be at least the number of dimensions")
-        steps, given = max(self.category_shares) - 1, self.ab or self.b
-        if isinstance(given, list) and len(given) != steps:
-            key = "ab" if self.ab else "b"
-            raise ValueError(f"{key} lists {len(given)} steps, but the items have up to {steps}")
+        steps = max(self.category_shares) - 1
+        if isinstance(self.b, list) and len(self.b) != steps:
+            raise ValueError(f"b lists {len(self.b)} steps, but the items have up to {steps}")
         return self
