@@ -30,9 +30,11 @@ _METHODS = {
 
 @dataclass(frozen=True)
 class PaperDesign:
+    package: str  # of its tables, figures and findings
     factors: dict[str, tuple[Level, ...]]  # in the order of the axes of the paper's arrays
     replications: int  # as published
     check_cell: Callable[[Cell], None]
+    stand_in: bool = False  # whether a generated bank stands in for real items
 
 
 def _require(met: object, need: str) -> None:
@@ -88,20 +90,26 @@ def _check_wang_wang(cell: Cell) -> None:
     _require(design.stop.model_dump(exclude_defaults=True) == stop, f"stop: {stop}")
 
 
-def _three_dimensional(*methods: str) -> PaperDesign:
-    factors = {"method": methods, "bank": BANKS, "correlation": CORRELATIONS}
-    return PaperDesign(dict(factors), 50, _check_tseng_hsu)
+def _three_dimensional(package: str, *methods: str) -> PaperDesign:
+    return PaperDesign(
+        package,
+        {"method": methods, "bank": BANKS, "correlation": CORRELATIONS},
+        50,
+        _check_tseng_hsu,
+    )
 
 
 DESIGNS = {
-    "tseng-hsu": _three_dimensional("WLE as printed", "MLE", "EAP", "MAP"),
+    "tseng-hsu": _three_dimensional("tseng_hsu", "WLE as printed", "MLE", "EAP", "MAP"),
     "tseng-hsu-revisited": _three_dimensional(
-        "WLE as printed", "MLE", "WLE", "MAP", "MAP with correlation"
+        "revisited", "WLE as printed", "MLE", "WLE", "MAP", "MAP with correlation"
     ),
     "wang-wang": PaperDesign(
+        "wang_wang",
         {"method": ("WLE", "MLE", "EAP", "MAP"), "size": SIZES, "rule": RULES},
         500,
         _check_wang_wang,
+        stand_in=True,
     ),
 }
 
@@ -124,7 +132,7 @@ def _check_factors(study: Study, design: PaperDesign) -> None:
 
 
 def check_paper(study: Study) -> None:
-    """Refuse a study whose `paper` is unknown, or whose design does not give that paper's tables."""
+    """Refuse a study whose `paper` is unknown, or whose design lacks what its tables need."""
     paper = study.presentation.paper
     if paper is None:
         return

@@ -1,0 +1,1 @@
+"""Wang & Wang: four estimators with the generalized partial credit model."""
