@@ -1,7 +1,5 @@
 """Verdicts on made-up results: some built to be what the papers describe, and some wrong."""
 
-import itertools
-
 import numpy as np
 import pytest
 
@@ -145,7 +143,9 @@ def wild_wang_wang(rng):
 )
 def test_every_claim_can_fail(paper, build):
     rng, standing = np.random.default_rng(1), {claim.name for claim in paper.claims}
-    for _ in itertools.takewhile(lambda _: standing, range(60)):
+    for _ in range(60):
         found = verdicts(paper, build(rng))
         standing -= {name for name in found if found[name] == Verdict.NOT_REPRODUCED}
+        if not standing:
+            break
     assert not standing
