@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from catstudy.replication.run import Resampled
-from catstudy.replication.verdicts import Check, Claim, Evidence, Match, Verdict, verdict
+from catstudy.replication.verdicts import (
+    Check,
+    Claim,
+    Evidence,
+    Match,
+    Verdict,
+    verdict_on_one_bank,
+)
 from catstudy.study.analysis import Level
 
 _KEYS = ["claim", "check"]
@@ -68,19 +75,14 @@ class Draws:
         return [Evidence(check, error, error * np.sqrt(size), sd) for check, error, sd in rows]
 
     def verdicts(self, measured: Measured) -> list[Verdict]:
-        """Whether the claim holds on each drawn bank.
-
-        Only a match with a printed number allows for the spread, as that number has its own bank.
-        """
+        """The claim's verdict on each drawn bank."""
         errors, values = self._of(measured)
-        spread = self.bank_sd(measured) * [isinstance(check, Match) for check in measured.checks]
+        rows = list(zip(measured.checks, errors, self.bank_sd(measured), strict=True))
         return [
-            verdict(
+            verdict_on_one_bank(
                 [
                     Evidence(replace(check, value=value), error, error, sd)
-                    for check, value, error, sd in zip(
-                        measured.checks, draw, errors, spread, strict=True
-                    )
+                    for (check, error, sd), value in zip(rows, draw, strict=True)
                 ]
             )
             for draw in values.T

@@ -34,22 +34,22 @@ def side_by_side(
     ours = ours.reshape(shape)
     mcse = np.full(shape, np.nan) if mcse is None else mcse.reshape(shape)
     stars = np.zeros(shape, bool) if starred is None else starred.reshape(shape)
-    shown, parts = printed.keys.copy(), []
+    shown, parts = [printed.keys], []
     for at, (name, text) in enumerate(printed.text.items()):
         value, error, star = ours[:, at], mcse[:, at], stars[:, at]
         difference, decimals = value - printed.values[:, at], _decimals(text)
-        shown[f"{name}: paper"] = [cell.replace("-", "−") or MISSING for cell in text]
-        shown[f"{name}: ours"] = [
+        paper = [cell.replace("-", "−") or MISSING for cell in text]
+        own = [
             with_error(x, sd or np.nan, decimals) + "*" * int(mark)
             for x, sd, mark in zip(value, error, star, strict=True)
         ]
-        shown[f"{name}: Δ"] = [number(x, decimals) for x in difference]
+        gaps = [number(x, decimals) for x in difference]
+        shown.append(pd.DataFrame({f"{name}: paper": paper, "ours": own, "Δ": gaps}))
         part = printed.keys.assign(quantity=str(name), published=printed.values[:, at], ours=value)
         part = part.assign(mc_error=error, difference=difference)
         if starred is not None:
             part = part.assign(published_starred=text.str.endswith("*"), ours_starred=star)
         parts.append(part)
     frame, caption = pd.concat(parts).sort_index(kind="stable"), f"Table {table}. {title}"
-    return save_table(
-        frame, out, f"table-{table:02}", caption, shown, folded=len(shown) > _LONGEST_OPEN
-    )
+    page, folded = pd.concat(shown, axis=1), len(ours) > _LONGEST_OPEN
+    return save_table(frame, out, f"table-{table:02}", caption, page, folded=folded)

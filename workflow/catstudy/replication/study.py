@@ -9,13 +9,7 @@ from catstudy.replication.designs import DRAW, POINTS
 from catstudy.replication.evidence import Draws, measure
 from catstudy.replication.paper import Paper
 from catstudy.replication.run import Run
-from catstudy.replication.verdict_tables import (
-    evidence_section,
-    findings_table,
-    tally,
-    verdict_table,
-)
-from catstudy.replication.verdicts import verdict
+from catstudy.replication.verdict_tables import evidence_section, findings_table, verdict_blocks
 from catstudy.report.blocks import Bullets, Section, Text, save_table
 from catstudy.report.page import write_page
 from catstudy.report.provenance import provenance
@@ -31,14 +25,14 @@ def _replication(paper: Paper, run: Run, out: Path) -> list[Section]:
     results, draws = paper.analyse(run), Draws.read(paper.folder / "draws.csv")
     claims, published = [measure(claim, results) for claim in paper.claims], run.design.replications
     evidence = [draws.evidence(each, run.replications / published) for each in claims]
-    summary = [f"Of {len(claims)} findings: {tally(paper, map(verdict, evidence))}."]
+    notices = []
     if run.design.stand_in and run.cell().design.bank.generate:
-        summary.append("The bank is a generated stand-in: the paper's own items are not public.")
+        notices.append(Text("The bank is a generated stand-in: the paper's items are not public."))
     if run.replications != published:
-        summary.append(f"This run has {run.replications} replications; the paper has {published}.")
-    verdicts = verdict_table(paper, findings_table(paper, claims, draws), evidence, out)
+        notices.append(Text(f"This run has {run.replications} replications, not {published}."))
+    verdicts = verdict_blocks(paper, findings_table(paper, claims, draws), evidence, out)
     return [
-        Section("Verdicts", [Text(" ".join(summary)), verdicts]),
+        Section("Verdicts", [*notices, *verdicts]),
         *paper.exhibits(results, run, out),
         evidence_section(paper, evidence, out),
         *(Section(title, [Bullets(points)]) for title, points in paper.notes.items()),

@@ -1,16 +1,23 @@
 """The tables of verdicts and of their evidence."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from catstudy.replication.evidence import Draws, Measured
 from catstudy.replication.paper import Paper
-from catstudy.replication.verdicts import Check, Evidence, Match, Verdict, outcomes, verdict
-from catstudy.report.blocks import Bullets, Mark, Section, TableBlock, number, save_table
+from catstudy.replication.verdicts import (
+    Check,
+    Evidence,
+    Match,
+    Verdict,
+    outcomes,
+    verdict,
+    verdict_on_one_bank,
+)
+from catstudy.report.blocks import Block, Bullets, Mark, Section, number, save_table
 
 _MARKS: dict[Verdict, Mark] = dict(zip(Verdict, ("good", "unsure", "bad"), strict=True))
 _RULE = (
@@ -28,11 +35,6 @@ _RULE = (
     "Any other check is not decidable. Limits, margins and resolutions were fixed before the "
     "studies were run.",
 )
-
-
-def tally(paper: Paper, verdicts: Iterable[Verdict]) -> str:
-    counts = Counter(verdicts)
-    return ", ".join(f"{counts[each]} {paper.words[each]}" for each in Verdict)
 
 
 def _dependence(verdicts: Sequence[Verdict]) -> str:
@@ -55,22 +57,67 @@ def findings_table(paper: Paper, claims: Sequence[Measured], draws: Draws) -> pd
     return pd.DataFrame(rows)
 
 
-def verdict_table(
+def _unanimous(paper: Paper, table: pd.DataFrame, found: Verdict) -> pd.Series:
+    """Whether every drawn bank gave this verdict."""
+    return table[f"draws: {paper.words[found]}"] == table.filter(like="draws: ").sum(axis=1)
+
+
+def _summary(paper: Paper, table: pd.DataFrame) -> list[str]:
+    """The findings' numbers by verdict, and those that every single bank decides alike."""
+
+    def listed(rows: pd.Series) -> str:
+        return f"{rows.sum()} of {len(rows)} (no. {', '.join(map(str, table['no.'][rows]))})"
+
+    lines = []
+    for found, word in paper.words.items():
+        if (rows := table["verdict"] == word).any():
+            lines.append(f"{word.capitalize()}: {listed(rows)}.")
+    undecided = table["verdict"] == paper.words[Verdict.UNDECIDED]
+    for found in (Verdict.NOT_REPRODUCED, Verdict.REPRODUCED):
+        word = paper.words[found]
+        rows = undecided & (table["this bank"] == word) & _unanimous(paper, table, found)
+        if rows.any():
+            lines.append(
+                f"Not decidable once the spread between banks is allowed for, yet “{word}” on "
+                f"this bank and on each of the ten others: {listed(rows)}."
+            )
+    return lines
+
+
+def verdict_blocks(
     paper: Paper, findings: pd.DataFrame, evidence: Sequence[Sequence[Evidence]], out: Path
-) -> TableBlock:
-    verdicts, table = [verdict(each) for each in evidence], findings.copy()
-    table.insert(1, "verdict", [paper.words[each] for each in verdicts])
-    shown = table[["no.", "verdict"]].assign(
-        finding=table["finding"] + " (" + table["source"] + ")",
-        rule=(table["rule"] + " " + table["note"]).str.strip(),
+) -> list[Block]:
+    table, marks = findings.copy(), {}
+    for at, (column, judge) in enumerate(
+        (("verdict", verdict), ("this bank", verdict_on_one_bank))
+    ):
+        verdicts = [judge(each) for each in evidence]
+        table.insert(1 + at, column, [paper.words[each] for each in verdicts])
+        marks |= {(row, column): _MARKS[each] for row, each in enumerate(verdicts)}
+    for found in Verdict:
+        marks |= {
+            (row, "other banks"): _MARKS[found]
+            for row in table.index[_unanimous(paper, table, found)]
+        }
+    shown = pd.DataFrame(
+        {
+            "no.": table["no."],
+            "verdict": table["verdict"],
+            "finding": table["finding"] + " (" + table["source"] + ")",
+            "this bank": table["this bank"],
+            "other banks": table.filter(like="draws: ").astype(str).agg(" / ".join, axis=1),
+            "rule": (table["rule"] + " " + table["note"]).str.strip(),
+        }
     )
-    counts = table.filter(like="draws: ").astype(str).agg(" / ".join, axis=1)
-    shown["other banks"] = counts
-    marks = {(row, "verdict"): _MARKS[each] for row, each in enumerate(verdicts)}
     caption = (
-        f"“Other banks” counts the verdicts on ten bank draws: {' / '.join(paper.words.values())}."
+        "The verdict allows for the paper's Monte Carlo error, ours, and the spread between random "
+        "banks. “This bank” leaves out that spread. “Other banks” counts the same on ten bank "
+        f"draws, as {' / '.join(paper.words.values())}."
     )
-    return save_table(table, out, "verdicts", caption, shown, marks=marks)
+    return [
+        Bullets(_summary(paper, table)),
+        save_table(table, out, "verdicts", caption, shown, marks=marks),
+    ]
 
 
 def _required(check: Check | Match) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -110,3 +110,10 @@ def outcomes(evidence: Sequence[Evidence]) -> list[Verdict]:
 def verdict(evidence: Sequence[Evidence]) -> Verdict:
     """A claim is as good as the worst of its checks."""
     return max(outcomes(evidence), key=list(Verdict).index)
+
+
+def verdict_on_one_bank(evidence: Sequence[Evidence]) -> Verdict:
+    """With no allowance for the draw, except against a printed number, which has its own bank."""
+    return verdict(
+        [each if isinstance(each.check, Match) else replace(each, bank_sd=0) for each in evidence]
+    )

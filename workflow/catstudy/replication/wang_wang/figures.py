@@ -20,7 +20,7 @@ from catstudy.simulation.run import Simulation
 
 _LOOKS = method_styles(METHODS)
 _X = ("True θ", THETA)
-_EXAMPLE_THETA = 2.4  # Figure 1 shows a test near here, where the two estimates differ
+_EXAMPLE_THETA = -2.4  # for Figure 1: where the bank is thin, so that the correction shows
 
 
 def _example_test(run: Run) -> tuple[Bank, np.ndarray, float]:
