@@ -58,7 +58,11 @@ def test_overall_indices_of_a_sample(tmp_path, rng):
 def test_a_sample_is_binned(tmp_path, rng):
     tests = draw(rng, rng.normal(size=(300, 1)))
     table = analyse(study_of(tmp_path), tmp_path, [tests])["conditional"]
-    bins = (tests.theta - tests.true_theta).groupby(np.floor(tests.true_theta * 2) / 2)
+    edges = [*table.bin_from, table.bin_to.iloc[-1]]
+    assert set(np.diff(edges)[2:-2]) == {0.5} and np.diff(edges)[0] > 0.5
+    assert table.n_tests.min() >= 10 and table.n_tests.sum() == 300
+    lower = pd.cut(tests.true_theta, edges, right=False, labels=edges[:-1]).astype(float)
+    bins = (tests.theta - tests.true_theta).groupby(lower)
     expected = bins.agg(["size", "mean", "sem", "std", rms]).reset_index()
     columns = ["bin_from", "n_tests", "bias", "bias_mcse", "empirical_se", "rmse"]
     np.testing.assert_allclose(table[columns], expected)

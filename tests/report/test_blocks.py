@@ -3,8 +3,10 @@ import csv
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.stats.proportion import proportion_confint
 
 from catstudy.report.blocks import with_error
+from catstudy.report.curves import wilson
 from catstudy.report.scale import Scale
 from catstudy.report.spreadsheet import write_csv
 from catstudy.report.style import curve, legend, new_figure, styles
@@ -40,6 +42,13 @@ def test_a_band_is_a_95_percent_interval():
     curve(ax, [0, 1], [2, 2], [0.5, 0.5], styles(["eap"])["eap"])
     heights = ax.collections[0].get_paths()[0].vertices[:, 1]
     assert (heights.min(), heights.max()) == pytest.approx((1.02, 2.98), abs=1e-4)
+
+
+def test_the_band_of_a_share_is_wilsons_interval():
+    counts, n = np.array([0, 4, 15]), np.full(3, 15)
+    share = counts / n
+    interval = wilson(share, np.sqrt(share * (1 - share) / n), n)
+    np.testing.assert_allclose(interval, proportion_confint(counts, n, method="wilson"), atol=1e-12)
 
 
 def test_t_scores_move_locations_stretch_spreads_and_leave_the_rest():

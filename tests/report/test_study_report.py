@@ -183,7 +183,7 @@ def test_a_replay_states_its_yardstick(tmp_path, undrawn):
     frames = [draw(rng, rng.normal(size=(300, 1))).assign(n_items=8) for _ in study.cells]
     text = report(study, tmp_path, frames)
     assert "The yardstick is each person's estimate from all the items they answered" in text
-    assert "RMSE cannot rank the methods" in text
+    assert "RMSE cannot rank the methods" in text and "Most precise:" not in text
     assert undrawn["bias"].axes[0].get_xlabel() == "Full-bank θ"
 
 

@@ -8,6 +8,7 @@ from catstudy.analysis.cell import Batch, Tests
 from catstudy.study.analysis import MAX_POINTS
 
 MAX_BINS = 80
+LEAST_PERSONS = 10  # in a bin
 _ROUNDING = 1e-9  # keeps an ability that lies on an edge out of the bin below
 
 
@@ -23,8 +24,7 @@ class Points:
         if self.values is not None:
             return np.searchsorted(self.values, true_theta)
         if self.edges is not None:
-            steps = (true_theta - self.edges[0]) / (self.edges[1] - self.edges[0])
-            return np.clip((steps + _ROUNDING).astype(np.int64), 0, self.count - 1)
+            return np.searchsorted(self.edges[1:-1], true_theta + _ROUNDING, side="right")
         return batch["person_index"]
 
 
@@ -33,8 +33,36 @@ def _bins(low: float, high: float, sd: float) -> Points:
     width = 2.0 ** np.round(np.log2(sd / 2)) if sd > 1e-6 else 0.5
     while (high - low) / width > MAX_BINS:
         width *= 2
-    first, last = np.floor(np.array([low, high]) / width + _ROUNDING)
+    first, last = np.floor((np.array([low, high]) + _ROUNDING) / width)
     return Points(int(last - first) + 1, edges=np.arange(first, last + 2) * width)
+
+
+def _merged(edges: np.ndarray, persons: np.ndarray) -> Points:
+    """Join sparse bins to their neighbours, from each end inwards, so that no one goes unseen."""
+    least = np.clip(persons.sum() // 10, 1, LEAST_PERSONS)
+    kept, fullest = [0, len(persons)], int(persons.argmax())
+    for bins, side in ((range(fullest), 1), (range(len(persons) - 1, fullest, -1), 0)):
+        gathered = 0
+        for k in bins:
+            gathered += persons[k]
+            if gathered >= least:
+                kept.append(k + side)
+                gathered = 0
+    return Points(len(kept) - 1, edges=edges[sorted(kept)])
+
+
+def _without_sparse_bins(tests: Tests, points: list[Points]) -> list[Points]:
+    if all(own.edges is None for own in points):
+        return points
+    names = tests.names("true_theta")
+    counts = [np.zeros(own.count, dtype=np.int64) for own in points]
+    for batch in tests.batches(names):
+        for own, name, count in zip(points, names, counts, strict=True):
+            count += np.bincount(own.of(batch, batch[name]), minlength=own.count)
+    return [
+        own if own.edges is None else _merged(own.edges, count // tests.design.replications)
+        for own, count in zip(points, counts, strict=True)
+    ]
 
 
 def find_points(tests: Tests) -> list[Points]:
@@ -54,9 +82,10 @@ def find_points(tests: Tests) -> list[Points]:
             pairs = zip(distinct, theta, strict=True)
             distinct = [np.union1d(seen, row)[: MAX_POINTS + 1] for seen, row in pairs]
     sd = np.sqrt(np.maximum(squares / tests.n_tests - (sums / tests.n_tests) ** 2, 0))
-    return [
+    points = [
         Points(len(values), values=values)
         if 0 < len(values) <= MAX_POINTS
         else _bins(low[m], high[m], sd[m])
         for m, values in enumerate(distinct)
     ]
+    return _without_sparse_bins(tests, points)

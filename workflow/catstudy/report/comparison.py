@@ -77,10 +77,10 @@ def _trade_off(results: Results) -> FigureBlock:
     _points(ax, results, overall, "n_items", "rmse")
     ax.margins(x=0.05, y=0.1)
     named: list[tuple[int, float]] = []
-    for cell in reversed(efficient):  # from the lowest up, leaving a line of room between names
+    for cell in [efficient[-1], *efficient[:-1]]:  # the two ends first, then any that have room
         rmse = float(overall["rmse"][cell])
-        apart = not named or rmse - named[-1][1] > np.ptp(ax.get_ylim()) / NAME_LINES
-        named += [(cell, rmse)] if apart else []
+        if all(abs(rmse - other) > np.ptp(ax.get_ylim()) / NAME_LINES for _, other in named):
+            named.append((cell, rmse))
     texts = [
         ax.annotate(
             shorten(results.label(cell), 36),

@@ -7,12 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from catstudy.analysis.estimate import Z95, quotient
 from catstudy.report.blocks import FigureBlock, save_figure
 from catstudy.report.layout import arrange, panel_figure
 from catstudy.report.results import Results
 from catstudy.report.style import GREY, curve
 
-LEAST_TESTS = 10  # in a bin that is drawn
 _EXTREME = 10  # times the median
 _SHARES = ("coverage", "pass_rate", "accuracy", "false_pass", "false_fail", "consistency")
 
@@ -39,16 +39,17 @@ def backdrop(ax: Axes, lines: list[np.ndarray]) -> None:
         ax.add_collection(LineCollection(lines, colors="#d4d4d4", linewidths=0.5, zorder=0))
 
 
-def drawable(conditional: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """The rows worth drawing, and what a caption must say of the others."""
-    if "bin_from" not in conditional:
-        return conditional, ""
-    thin = conditional["bin_from"].notna() & (conditional["n_tests"] < LEAST_TESTS)
-    if not thin.any() or thin.mean() > 0.75:
-        return conditional, "People are binned by ability."
-    return conditional[~thin], (
-        f"People are binned by ability, and bins of under {LEAST_TESTS} tests are not drawn."
-    )
+def wilson(share: np.ndarray, mcse: np.ndarray, n_tests: np.ndarray) -> np.ndarray:
+    """(2, points): Wilson's 95% interval, at the sample size that the error implies.
+
+    Unlike share ± 1.96 errors, it stays within 0 and 1, and has a width at either.
+    """
+    share = np.clip(share, 0, 1)
+    variance = share * (1 - share)
+    n = np.where((variance > 1e-12) & (mcse > 0), quotient(variance, mcse**2), n_tests)
+    pull = Z95**2 / n
+    margin = np.sqrt(pull * variance + pull**2 / 4)
+    return (share + pull / 2 + np.outer([-1, 1], margin)) / (1 + pull)
 
 
 def curves_figure(
@@ -77,7 +78,7 @@ def curves_figure(
     columns = dimensions if 1 < dimensions <= 4 and len(layout.panels) > 1 else 0
     figure, axes = panel_figure(titles, x_label or results.ability_label, y_label, columns)
 
-    values = table[[x, y, f"{y}_mcse", beside or y]].to_numpy(float)
+    values = table[[x, y, f"{y}_mcse", beside or y, "n_tests"]].to_numpy(float)
     rows = table.groupby([table.index, dimension]).indices
     lines = {key: values[own][values[own, 0].argsort()] for key, own in rows.items()}
     # Listed vectors that are neighbours in one dimension are not so in the others.
@@ -86,14 +87,12 @@ def curves_figure(
         backdrop(ax, [lines[cell, m][:, :2] for cell in layout.background if (cell, m) in lines])
         for cell in layout.panels[title]:
             if (cell, m) in lines:
-                (xs, ys, errors, others), style = lines[cell, m].T, layout.style[cell]
-                curve(ax, xs, ys, errors, style, joined=cell not in scattered)
+                (xs, ys, errors, others, n), style = lines[cell, m].T, layout.style[cell]
+                interval = wilson(ys, errors, n) if y in _SHARES else None
+                curve(ax, xs, ys, errors, style, cell not in scattered, interval)
                 if beside:
                     ax.plot(xs, others, style.marker, color=style.color, mfc="none", mew=0.6, ms=4)
         guide(ax, x=at_x, y=at_y)
-    if y in _SHARES:
-        low, high = axes[0].get_ylim()
-        axes[0].set_ylim(max(low, -0.02), min(high, 1.02))
     if y == "reported_se":
         fit_extremes(axes[0], table[y])
     layout.add_legend(figure)

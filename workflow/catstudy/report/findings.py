@@ -67,10 +67,17 @@ def highlights(results: Results) -> Iterator[str]:
     def described(cell: int) -> str:
         return f"“{results.label(cell)}”, with an RMSE of {rmse[cell]} from {length[cell]} items"
 
+    if not results.one_yardstick:
+        yield "Each estimation method has its own yardstick, so RMSE cannot rank the methods."
+        methods = [design.estimator.final_method for design in results.designs]
+        for method, cell in overall["rmse"].groupby(np.array(methods)).idxmin().items():
+            yield f"Most precise with {method}: {described(int(cell))}."
+        return
     ties = f" Within Monte Carlo error of it: {_named(results, tied[1:])}." if tied[1:] else ""
     yield f"Most precise: {described(best)}.{ties}"
     if (shortest := results.efficient[0]) != best:
-        yield f"Shortest: {described(shortest)}."
+        runner_up = overall["n_items"].drop(shortest).sort_values().index[0]
+        yield f"Shortest: {described(shortest)}; the next takes {length[runner_up]}."
     elif np.ptp(overall["n_items"]) > 1e-6:
         yield "No condition is shorter than that one."
     if between := results.efficient[1:-1]:
@@ -96,8 +103,6 @@ def cautions(results: Results) -> Iterator[str]:
             "and RMSE show the distance from that estimate, and understate the error about the "
             "true ability; fidelity and coverage are overstated."
         )
-        if len({results.designs[cell].estimator.final_method for cell in cells}) > 1:
-            yield "Each estimation method has its own yardstick, so RMSE cannot rank the methods."
     if len({(str(design.abilities), str(design.responses)) for design in results.designs}) > 1:
         yield "Conditions differ in who is tested, so part of any difference is due to the people."
     for column, what in (

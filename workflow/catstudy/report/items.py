@@ -1,15 +1,18 @@
 """The sections on the bank, the use of its items, and how tests end."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
-from catstudy.report.blocks import Block, FigureBlock, Section, Text, save_figure
+from catstudy.report.blocks import Block, Bullets, FigureBlock, Section, Text, save_figure
 from catstudy.report.curves import backdrop, guide
 from catstudy.report.layout import arrange, panel_figure
 from catstudy.report.results import Results
 from catstudy.report.style import PALETTE, legend
 from catstudy.report.tables import index_table
 from catstudy.study.analysis import STOPPED
+from catstudy.study.banks import BankSource
 
 RANKS_DRAWN = 400
 
@@ -25,6 +28,12 @@ def _bank_names(results: Results, table: pd.DataFrame) -> dict[int, str]:
         cell: results.label(cell, [f for f in results.factors if levels[f].nunique() > 1])
         for cell in cells
     }
+
+
+def _source(bank: BankSource) -> str:
+    given = {"model": bank.model, "D": bank.D, "sample of": bank.sample and bank.sample.n}
+    origin = f"Read from {Path(bank.file).name}" if bank.file else "Generated at random"
+    return ", ".join([origin, *(f"{name} {value}" for name, value in given.items() if value)])
 
 
 def information(results: Results) -> Section:
@@ -56,7 +65,9 @@ def information(results: Results) -> Section:
         caption += ", along each dimension with the others at θ = 0."
     else:
         caption += ". A test of all items would have an SE of 1 ÷ √information."
-    return Section("The bank", [save_figure(figure, results.out, "bank_information", caption)])
+    sources = list(dict.fromkeys(_source(design.bank) for design in results.designs))
+    figure_block = save_figure(figure, results.out, "bank_information", caption)
+    return Section("The bank", [Bullets(sources[: len(PALETTE)]), figure_block])
 
 
 def endings(results: Results) -> Section:
@@ -78,10 +89,11 @@ def endings(results: Results) -> Section:
 
 def _ranked(rates: np.ndarray) -> np.ndarray:
     """(points, 2): rank and rate. The top ranks are all kept, as that is where rates change."""
+    rates = np.sort(rates)[::-1][: np.count_nonzero(rates) + 1]
     ranks = np.arange(1, len(rates) + 1)
     if len(rates) > RANKS_DRAWN:
         ranks = np.unique(np.geomspace(1, len(rates), RANKS_DRAWN).round().astype(int))
-    return np.column_stack([ranks, np.sort(rates)[::-1][ranks - 1]])
+    return np.column_stack([ranks, rates[ranks - 1]])
 
 
 def _exposure_figure(results: Results) -> FigureBlock:
@@ -97,7 +109,9 @@ def _exposure_figure(results: Results) -> FigureBlock:
         guide(ax, y=sorted({cap.max_rate for cell in cells if (cap := caps[cell])}))
     layout.add_legend(figure)
     capped = " A thin line marks each cap." if any(caps) else ""
-    caption = f"The share of tests that hold each item.{capped}{layout.note}"
+    caption = (
+        f"The share of tests that hold each item, up to the first unused one.{capped}{layout.note}"
+    )
     return save_figure(figure, results.out, "exposure", caption)
 
 

@@ -107,7 +107,7 @@ def _by_dimension(results: Results) -> pd.DataFrame:
 def population(results: Results) -> Section:
     table = _by_dimension(results)
     first = {"dimension": "Dimension"}
-    caption = "Abilities and estimates, as simulated."
+    caption = "The abilities and their estimates."
     blocks: list[Block] = [
         _settings_table(results),
         index_table(results, table, first | _MOMENTS, "moments", caption, folded=len(table) > 7),

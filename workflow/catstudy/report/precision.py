@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 
 from catstudy.report.blocks import Block, Section, Text
-from catstudy.report.curves import curves_figure, drawable
+from catstudy.report.curves import curves_figure
 from catstudy.report.results import Results
 from catstudy.report.tables import index_table
 
 
 def across_ability(results: Results) -> Section:
-    table, binning = drawable(results.conditional)
-    unit = results.scale.name
-    blocks: list[Block] = [Text(binning)] if binning else []
+    table, unit = results.conditional, results.scale.name
+    binning = "People are binned by ability, with sparse bins merged. A point is a bin's mean."
+    blocks: list[Block] = [Text(binning)] if "bin_from" in table else []
     captions = {
         "rmse": ("RMSE", "Root mean squared error: bias and spread together."),
         "bias": ("Bias", "Bias: the mean of estimate minus ability."),
@@ -62,7 +62,7 @@ def by_length(results: Results) -> Section:
 
 
 def honesty(results: Results) -> Section:
-    table, _ = drawable(results.conditional)
+    table = results.conditional
     headings = {
         "reported_se": "Reported SE",
         "empirical_se": "Empirical SE",
@@ -127,7 +127,7 @@ def decisions(results: Results) -> Section:
         Text(words),
         index_table(results, overall, headings, "classification", "Decisions."),
     ]
-    table, _ = drawable(results.conditional[results.conditional["accuracy"].notna()])
+    table = results.conditional[results.conditional["accuracy"].notna()]
     # In several dimensions the cuts lie on a composite, which is no axis of these figures.
     cuts = sorted({cut for rule in rules for cut in rule.cut_scores if results.dimensions == 1})
     at_x = [results.scale.score(cut) for cut in cuts]

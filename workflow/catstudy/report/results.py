@@ -71,6 +71,11 @@ class Results:
         """For each cell, whether the full-bank estimate stands in for the true ability."""
         return [design.abilities is None for design in self.designs]
 
+    @cached_property
+    def one_yardstick(self) -> bool:
+        """False where replays with different methods each measure error from their own estimate."""
+        return len({d.estimator.final_method for d in self.designs if d.abilities is None}) < 2
+
     @property
     def ability_label(self) -> str:
         if not any(self.post_hoc):

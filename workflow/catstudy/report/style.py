@@ -111,16 +111,26 @@ def new_figure(
 
 
 def curve(
-    ax: Axes, x: ArrayLike, y: ArrayLike, mcse: ArrayLike | None, style: Style, joined: bool = True
+    ax: Axes,
+    x: ArrayLike,
+    y: ArrayLike,
+    mcse: ArrayLike | None,
+    style: Style,
+    joined: bool = True,
+    interval: np.ndarray | None = None,
 ) -> None:
-    """A line with markers in its 95% Monte Carlo band, or if not `joined`, markers with bars."""
+    """A line with markers in its 95% Monte Carlo band, or if not `joined`, markers with bars.
+
+    `interval`, of shape (2, points), takes the place of y ± 1.96 errors.
+    """
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     if mcse is not None:
         margin = Z95 * np.asarray(mcse, dtype=float)
+        low, high = (y - margin, y + margin) if interval is None else interval
         if len(x) == 1 or not joined:
-            ax.vlines(x, y - margin, y + margin, color=style.color, alpha=0.5, linewidth=0.8)
+            ax.vlines(x, low, high, color=style.color, alpha=0.5, linewidth=0.8)
         else:
-            ax.fill_between(x, y - margin, y + margin, color=style.color, alpha=0.16, linewidth=0)
+            ax.fill_between(x, low, high, color=style.color, alpha=0.16, linewidth=0)
     if joined:
         ax.plot(x, y, **vars(style), markevery=1 + len(x) // 30, markeredgewidth=0)
     else:
