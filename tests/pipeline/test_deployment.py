@@ -54,7 +54,7 @@ def test_run_keeps_odd_paths_as_text_and_names_the_report(finished, tmp_path):
     elsewhere = Project(tmp_path)
     printed = elsewhere.catstudy("run", str(project.folder / "study.yaml"), "--cores", "1")
     assert simulated(printed) == {"form={long} $(touch x)"}
-    assert "(100%) done" in printed
+    assert "[4/4] Writing the report of demo" in printed
     assert printed.splitlines()[-1] == f"Report: {project.results / 'demo' / 'report.html'}"
     assert "{long} $(touch x)" in project.table("overall")["form"].to_pylist()
     assert {path.name for path in tmp_path.iterdir()} == {".snakemake", project.folder.name}

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from snakemake.cli import args_to_api, parse_args, parse_config
 from snakemake.exceptions import CliException, WorkflowError
+from snakemake.logging import logger
 from snakemake.utils import available_cpu_count
 
+from catstudy.cli.progress import Progress
 from catstudy.errors import StudyError
 from catstudy.jobs.studies.folder import StudyFolder
 from catstudy.pipeline.checks import RULES
@@ -48,6 +50,8 @@ def run_studies(file: Path, flags: list[str]) -> None:
     args.config = [*(args.config or []), f"study_file={file.as_uri()}"]
     if args.cores is None and args.jobs is None:
         args.cores = available_cpu_count()
+    if not args.verbose and not {"-q", "--quiet"} & {*flags}:
+        logger.addFilter(Progress())
     if not args_to_api(args, parser):
         sys.exit(1)
 

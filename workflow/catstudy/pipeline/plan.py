@@ -83,7 +83,7 @@ class Plan:
             )
         return self.jobs[key]
 
-    def _add_inputs(self, label: str, design: Design) -> dict[str, str]:
+    def _add_inputs(self, study: str, design: Design) -> dict[str, str]:
         starts = design.start.file and AbilitySource(file=design.start.file)
         needs: dict[str, str] = {}
         for role, stage, source in [
@@ -101,17 +101,17 @@ class Plan:
                         "seed": self.jobs[needs["bank"]].settings["seed"],
                     }
                 bank = {"bank": needs["bank"]} if needs else {}
-                title = f"the {role.replace('_', ' ')} of {label}"
+                title = f"the {role.replace('_', ' ')} for {study}"
                 needs[role] = self._add(stage, title, settings, bank).key
         return needs
 
     def _add_cell(self, study: str, cell: Cell) -> Job:
         label = f"{study} [{cell.label}]"
-        needs = self._add_inputs(label, cell.design)
+        needs = self._add_inputs(study, cell.design)
         if design := calibration_design(cell.design):
             title = f"the Sympson-Hetter calibration of {label}"
             settings = {"seed": design.seed, "settings": design}
-            inputs = self._add_inputs(title, design)
+            inputs = self._add_inputs(study, design)
             needs["calibration"] = self._add("calibrations", title, settings, inputs).key
         own = {"seed": cell.design.seed, "levels": cell.levels, "settings": cell.design}
         return self._add("cells", label, own, needs)

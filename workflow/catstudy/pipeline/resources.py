@@ -10,6 +10,7 @@ SECONDS_A_THREAD = 10  # work below this is done sooner by running other cells b
 MOST_THREADS = 16
 SHORT_SECONDS = 60  # such cells are submitted to a cluster in groups
 _LIBRARIES_MB = 500
+_POSTERIOR_RULES = ("likelihood_info", "posterior_info", "min_variance", "function")
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,13 @@ class Cost:
 
 def _seconds_an_item(design: Design, inputs: Inputs) -> float:
     """The time to select one item and to estimate after it."""
-    bank = inputs.bank
-    scan = 5e-9 * len(bank) * int(bank.categories.max()) * bank.dimensions
-    points = 1 if design.selection.name in ("max_info", "random", "linear") else 30
-    return scan * points + 1e-6 * bank.dimensions**3
+    bank, rule, dimensions = inputs.bank, design.selection.name, inputs.bank.dimensions
+    points = 30 if rule == "kl" else 1  # the abilities at which every item is looked at
+    if rule in _POSTERIOR_RULES or design.stop.se_reduction or design.stop.function:
+        points = 40 * dimensions**2
+    select = 5e-9 * len(bank) * int(bank.categories.max()) * dimensions * points
+    estimate = 1e-6 * dimensions**3 + 2e-9 * (design.estimator.grid_points or 0) ** dimensions
+    return select + estimate
 
 
 def estimate_cost(design: Design, inputs: Inputs, calibration: bool) -> Cost:
