@@ -69,7 +69,7 @@ def _summary(paper: Paper, table: pd.DataFrame) -> list[str]:
         return f"{rows.sum()} of {len(rows)} (no. {', '.join(map(str, table['no.'][rows]))})"
 
     lines = []
-    for found, word in paper.words.items():
+    for word in paper.words.values():
         if (rows := table["verdict"] == word).any():
             lines.append(f"{word.capitalize()}: {listed(rows)}.")
     undecided = table["verdict"] == paper.words[Verdict.UNDECIDED]
@@ -87,7 +87,8 @@ def _summary(paper: Paper, table: pd.DataFrame) -> list[str]:
 def verdict_blocks(
     paper: Paper, findings: pd.DataFrame, evidence: Sequence[Sequence[Evidence]], out: Path
 ) -> list[Block]:
-    table, marks = findings.copy(), {}
+    table = findings.copy()
+    marks: dict[tuple[int, str], Mark] = {}
     for at, (column, judge) in enumerate(
         (("verdict", verdict), ("this bank", verdict_on_one_bank))
     ):
