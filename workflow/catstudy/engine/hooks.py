@@ -4,14 +4,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import carray, cfunc, from_dtype, njit, types
+from numba import carray, njit, types
 from numba.extending import intrinsic, models, overload_method, register_model
 
 from catstudy.engine.core import chance
 from catstudy.engine.core.chance import subkey, uniform
+from catstudy.engine.core.compiler import callback
 from catstudy.engine.core.lanes import first, spread
 from catstudy.engine.core.maths import exp
-from catstudy.engine.items import item_terms
+from catstudy.engine.items import item_terms, pick
 from catstudy.engine.rules.pool import GONE
 from catstudy.engine.state import Hook, Test
 
@@ -61,7 +62,8 @@ def _terms_at(theta: Any) -> Callable[..., Any]:
         eta = 0.0
         for m in range(len(item.a)):
             eta += item.a[m] * element(theta, m)
-        return item_terms(test.state.scorer.bank, item.index, exp(spread(eta)), spread(answer))
+        bank = test.state.scorer.bank
+        return item_terms(bank, pick(bank, item.index), exp(spread(eta)), spread(answer))
 
     return terms
 
@@ -122,11 +124,10 @@ def _view(test: Test, hook: Hook, bank: np.ndarray) -> TestView:
 
 
 def compile_hook(
-    function: Any, is_criterion: bool, item_dtype: np.dtype, param_dtype: np.dtype
+    function: Any, digest: str, is_criterion: bool, item_dtype: np.dtype, param_dtype: np.dtype
 ) -> Any:
     """Wrap `function(test, item, params)` or `function(test, params)` as a C function."""
     compiled = njit(function, boundscheck=True, error_model="numpy", forceinline=True)
-    item_type, param_type = from_dtype(item_dtype), from_dtype(param_dtype)
 
     def rate(view: Any, params: Any) -> int:
         for item in range(len(view.bank)):
@@ -139,17 +140,17 @@ def compile_hook(
 
     apply = njit(rate if is_criterion else judge)
 
-    @cfunc(types.int64(Test._numba_type_, Hook._numba_type_))
     def call(test: Test, hook: Hook) -> int:
-        bank = carray(_pointer(hook.bank), test.scorer.bank.n, item_type)
-        params = carray(_pointer(hook.params), 1, param_type)[0]
+        bank = carray(_pointer(hook.bank), test.scorer.bank.n, item_dtype)
+        params = carray(_pointer(hook.params), 1, param_dtype)[0]
         try:
             return apply(_as_view(_view(test, hook, bank)), params)
         except Exception:
             hook.failed[0] = 1
             return 1
 
-    return call
+    contents = repr((digest, is_criterion, item_dtype, param_dtype))
+    return callback(call, (Test._numba_type_, Hook._numba_type_), contents)
 
 
 @intrinsic

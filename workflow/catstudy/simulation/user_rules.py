@@ -13,6 +13,7 @@ from catstudy.engine.state import Hook
 from catstudy.errors import StudyError
 from catstudy.study.functions import UserFunction, load_function
 from catstudy.study.rules import Selection, Stop
+from catstudy.study.validation import unknown
 
 _compiled: dict[tuple[Any, ...], Any] = {}
 
@@ -82,7 +83,11 @@ class UserRule:
             for helper in self.user.helpers:
                 register_jitable(boundscheck=True, error_model="numpy")(helper)
             try:
-                _compiled[key] = compile_hook(self.user.function, *key[1:])
+                _compiled[key] = compile_hook(self.user.function, *key)
+            except KeyError as error:  # how numba reports a record's unknown field
+                name, fields = error.args[0], [*(self.items.dtype.names or ()), *dict(params)]
+                message = unknown("field of an item or of params", name, fields)
+                raise self.user.fault(self.user.lines.get(name, 1), message) from None
             except (NumbaError, UnsupportedBytecodeError) as error:
                 raise _explain(self.user, error) from None
         self.address = _compiled[key].address
@@ -90,7 +95,7 @@ class UserRule:
     def new_hook(self, length: int, dimensions: int, nodes: int) -> Hook:
         return Hook(
             function=self.address,
-            needs_posterior=bool(self.user.names & {"nodes", "weights"}),
+            needs_posterior=bool(self.user.lines.keys() & {"nodes", "weights"}),
             bank=self.items.view(np.int8).copy(),
             params=self.params.view(np.int8).copy(),
             se=np.zeros(dimensions),

@@ -22,7 +22,7 @@ class UserFunction:
     file: str
     function: FunctionType
     helpers: list[FunctionType] = field(default_factory=list)  # plain functions that it reaches
-    names: set[str] = field(default_factory=set)  # of all the attributes that they read
+    lines: dict[str, int] = field(default_factory=dict)  # where each field is first read
     digest: str = ""
 
     def fault(self, line: int, message: str) -> StudyError:
@@ -58,6 +58,10 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
+def _line(code: CodeType, step: dis.Instruction) -> int:
+    return (step.positions and step.positions.lineno) or code.co_firstlineno
+
+
 def _globals_read(function: FunctionType, code: CodeType) -> Iterator[Any]:
     """The values behind `name` and `module.name` in the code."""
     value = None
@@ -72,9 +76,8 @@ def _globals_read(function: FunctionType, code: CodeType) -> Iterator[Any]:
         owner = getattr(value, "__self__", value)
         home = owner.__name__ if isinstance(owner, ModuleType) else type(owner).__module__
         if home == "random" or home.startswith("numpy.random"):
-            line = (step.positions and step.positions.lineno) or code.co_firstlineno
             advice = "these random numbers would ignore the study's seed; call test.random()"
-            raise _fault(code.co_filename, line, advice)
+            raise _fault(code.co_filename, _line(code, step), advice)
         yield value
 
 
@@ -101,7 +104,9 @@ def _contents(user: UserFunction, value: Any, seen: set[int]) -> Iterator[bytes]
                 if not isinstance(c, CodeType)
             ]
             yield repr((code.co_code, code.co_names, code.co_varnames, constants)).encode()
-            user.names.update(code.co_names)
+            for step in dis.get_instructions(code):
+                if step.opname in ("LOAD_ATTR", "LOAD_CONST") and isinstance(step.argval, str):
+                    user.lines.setdefault(step.argval, _line(code, step))
             reached += _globals_read(function, code)
         for each in reached:
             yield from _contents(user, each, seen)

@@ -11,11 +11,13 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
-from numba import njit
+import llvmlite.binding as llvm
+from numba import njit, types
+from numba.core.ccallback import CFunc
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-from catstudy.engine.core.cache import DigestCache
+from catstudy.engine.core.cache import ClosureCache, EntryCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,20 +37,36 @@ class _Part(JITCodeLibrary):
 class _Whole(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         # What should be vectorised is written in lanes; the other loops are a few steps long.
-        passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
-        passes.run(self._final_module, builder)
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_vectorization = options.loop_unrolling = False
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
-def _compiler(library: type[JITCodeLibrary], **options: Any) -> Callable[..., Any]:
+class _Sealed(JITCodeLibrary):
+    """Hides all that it calls. Numba's symbols are unique only within the process that made them,
+    so two cached functions could otherwise end up calling each other's helpers."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                function.linkage = llvm.Linkage.internal
+        super()._optimize_final_module()
+
+
+def _pipeline(library: type[JITCodeLibrary]) -> type[Compiler]:
     class Pipeline(Compiler):
         def compile_extra(self, function: Any) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
             return super().compile_extra(function)
 
-    return njit(
-        pipeline_class=Pipeline, _nrt=False, error_model="numpy", no_cfunc_wrapper=True, **options
-    )
+    return Pipeline
+
+
+def _compiler(library: type[JITCodeLibrary], **options: Any) -> Callable[..., Any]:
+    options |= {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return njit(pipeline_class=_pipeline(library), **options)
 
 
 def kernel(function: Function) -> Function:
@@ -64,5 +82,13 @@ def inline(function: Function) -> Function:
 def entry(function: Function) -> Function:
     """A kernel that Python calls. It releases the GIL and is cached on disk."""
     dispatcher = _compiler(_Whole, nogil=True)(function)
-    dispatcher._cache = DigestCache(function)
+    dispatcher._cache = EntryCache(function)
     return dispatcher
+
+
+def callback(function: Function, arguments: tuple[Any, ...], contents: str) -> Any:
+    """A C function that returns an integer. It is cached under `contents`: all that it reaches."""
+    compiled: Any = CFunc(function, (arguments, types.int64), {}, {}, _pipeline(_Sealed))
+    compiled._cache = ClosureCache(function, contents)
+    compiled.compile()
+    return compiled
