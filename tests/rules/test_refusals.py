@@ -97,7 +97,7 @@ def test_a_one_dimensional_rule_on_three_dimensions(settings):
         ({"selection": {"rule": "a_stratified", "strata": 11}}, "strata"),
         ({"selection": {"rule": "composite", "weights": [1, 2]}}, "2 values"),
         ({"selection": LINEAR, "content": TARGETS}, "linear form"),
-        ({"stop": {"min_items": 31}}, "only 30"),
+        ({"stop": {"min_items": 31, "se": 0.3}}, "only 30"),
         ({"stop": {"se": [0.3, 0.3]}}, "2 values"),
         ({"stop": {"classify": {"cuts": 7, "confidence": 0.9}}}, "outside"),
         ({"stop": {"classify": {"cuts": [1, 0]}}}, "rising order"),

@@ -48,7 +48,8 @@ def label(value):
 )
 def test_one_dimension(selection, estimator):
     settings = {"selection": selection, "estimator": estimator, "stop": {"max_items": 7}}
-    settings["start"] = {"theta": 0.2}
+    if selection["rule"] not in ("likelihood_info", "posterior_info", "min_variance"):
+        settings["start"] = {"theta": 0.2}
     check_picks(mixed_bank(), settings, run(mixed_bank(), 2, **settings))
 
 

@@ -118,7 +118,8 @@ def test_any_start_and_selection_on_five_items_runs_or_is_refused(method, dimens
     for start, (rule, selection) in itertools.product(STARTS, selections.items()):
         settings = {"start": start, "selection": selection, "estimator": {"method": method}}
         flat = dimensions > 1 and rule in ("nearest_b", "a_stratified", "cut_info")
-        blind = rule in ("random", "linear") and start.keys() & {"theta", "error_sd"}
+        blind = rule in ("random", "linear", "likelihood_info", "posterior_info", "min_variance")
+        blind = blind and start.keys() & {"theta", "error_sd"}
         if flat or blind or (rule == "linear" and start):
             with pytest.raises(StudyError):
                 run(bank, **settings)

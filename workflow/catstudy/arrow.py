@@ -26,7 +26,8 @@ def to_array(column: pa.Array | pa.ChunkedArray) -> np.ndarray:
     if isinstance(column, pa.ChunkedArray):
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if pa.types.is_fixed_size_list(column.type):
-        return to_array(column.flatten()).reshape(len(column), column.type.list_size)
+        rows = to_array(column.values).reshape(-1, column.type.list_size)
+        return rows[column.offset : column.offset + len(column)]
     if pa.types.is_boolean(column.type):
         bits = np.unpackbits(np.frombuffer(column.buffers()[1], np.uint8), bitorder="little")
         return bits[column.offset : column.offset + len(column)].view(bool)

@@ -9,7 +9,6 @@ from catstudy.engine.core.lanes import (
     WIDTH,
     Lanes,
     count_from,
-    fma,
     load,
     padded,
     padded_copy,
@@ -20,12 +19,13 @@ from catstudy.engine.core.lanes import (
     where,
     zeros,
 )
-from catstudy.engine.core.maths import combine, dot, exp, ln, log
+from catstudy.engine.core.maths import combine_rows, dot, exp, exponentiate, ln, log
 from catstudy.engine.core.structs import Cube, Floats, Ints, Matrix, Struct
 from catstudy.engine.models import (
     BINARY,
     GRADED,
     PARTIAL_CREDIT,
+    Logistic,
     Terms,
     binary,
     graded,
@@ -63,7 +63,7 @@ class Items(Struct):
     lower: Floats
     upper: Floats
     answers: Floats
-    packed: Floats  # scratch: a symmetric matrix in the order of `pairs`
+    packed: Floats  # scratch: a weight for each row of `pairs`
     # What `evaluate` leaves:
     t: Floats
     probability: Floats
@@ -82,7 +82,7 @@ def empty_items(capacity: int, dimensions: int, steps: int) -> Items:
         slopes=zeros(dimensions, capacity),
         pairs=zeros(n_pairs, capacity),
         odds=zeros(steps, capacity),
-        packed=zeros(n_pairs),
+        packed=np.zeros(n_pairs),
     )
 
 
@@ -146,9 +146,9 @@ def _blend(chosen: Lanes, these: Terms, others: Terms) -> Terms:
 
 
 @inline
-def binary_terms(items: Items, i: int, alone: bool, t: Lanes, answer: Lanes) -> Terms:
+def logistic(items: Items, i: int, alone: bool) -> Logistic:
     lower, upper = parameter(items.lower, i, alone), parameter(items.upper, i, alone)
-    return binary(parameter(items.odds[0], i, alone), lower, upper, t, answer)
+    return Logistic(parameter(items.odds[0], i, alone), lower, upper)
 
 
 @kernel
@@ -156,7 +156,7 @@ def _mixed(items: Items, i: int, alone: bool, families: int, t: Lanes, answer: L
     steps = items.steps[i] if alone else items.block_steps[i // WIDTH]
     family, result = parameter(items.family, i, alone), Terms(t, t, t, t, t)
     if families & BINARY:
-        result = binary_terms(items, i, alone, t, answer)
+        result = binary(logistic(items, i, alone), t, answer)
     if families & GRADED:
         result = _blend(family == GRADED, graded(items.odds, i, alone, steps, t, answer), result)
     if families & PARTIAL_CREDIT:
@@ -165,12 +165,25 @@ def _mixed(items: Items, i: int, alone: bool, families: int, t: Lanes, answer: L
     return result
 
 
+class Item(NamedTuple):
+    """What a loop over abilities needs of one item, fetched once."""
+
+    place: int
+    family: int
+    logistic: Logistic
+
+
 @inline
-def item_terms(items: Items, item: int, t: Lanes, answer: Lanes) -> Terms:
+def pick(items: Items, i: int) -> Item:
+    return Item(i, int(items.family[i]), logistic(items, i, True))
+
+
+@inline
+def item_terms(items: Items, item: Item, t: Lanes, answer: Lanes) -> Terms:
     """One item's terms at four abilities, or for four answers."""
-    if items.family[item] == BINARY:
-        return binary_terms(items, item, True, t, answer)
-    return _mixed(items, item, True, int(items.family[item]), t, answer)
+    if item.family == BINARY:
+        return binary(item.logistic, t, answer)
+    return _mixed(items, item.place, True, item.family, t, answer)
 
 
 @inline
@@ -178,24 +191,23 @@ def block_terms(items: Items, start: int, t: Lanes, answer: Lanes) -> Terms:
     """The terms of the four items from `start` on."""
     families = items.block_families[start // WIDTH]
     if families == BINARY:
-        return binary_terms(items, start, False, t, answer)
+        return binary(logistic(items, start, False), t, answer)
     return _mixed(items, start, False, families, t, answer)
 
 
 @inline
 def _exp_eta(items: Items, theta: np.ndarray) -> None:
-    for i in range(0, items.n, WIDTH):
-        store(items.t, i, exp(combine(items.slopes, i, theta, len(items.slopes))))
+    combine_rows(items.slopes, theta, items.n, items.t)
+    exponentiate(items.t, items.n)
 
 
 @kernel
 def exp_eta_at(items: Items, item: int, nodes: np.ndarray, t: np.ndarray) -> None:
     """One item's exp(a·θ) at each column of `nodes`."""
-    for g in range(0, len(t), WIDTH):
-        eta = load(nodes, (0, g)) * items.slopes[0, item]
-        for m in range(1, len(nodes)):
-            eta = fma(load(nodes, (m, g)), items.slopes[m, item], eta)
-        store(t, g, exp(eta))
+    for m in range(len(nodes)):
+        items.packed[m] = items.slopes[m, item]
+    combine_rows(nodes, items.packed, len(t), t)
+    exponentiate(t, len(t))
 
 
 @kernel
@@ -225,7 +237,7 @@ def terms_at(items: Items, item: int, theta: np.ndarray, answer: Lanes) -> Terms
     eta = 0.0
     for m in range(len(theta)):
         eta += items.slopes[m, item] * theta[m]
-    return item_terms(items, item, exp(spread(eta)), answer)
+    return item_terms(items, pick(items, item), exp(spread(eta)), answer)
 
 
 @kernel
@@ -267,8 +279,7 @@ def quadratic_forms(items: Items, matrix: np.ndarray, forms: np.ndarray) -> None
         for k in range(m + 1):
             items.packed[pair] = matrix[m, k] + matrix[k, m] if k < m else matrix[m, m]
             pair += 1
-    for i in range(0, items.n, WIDTH):
-        store(forms, i, combine(items.pairs, i, items.packed, pair))
+    combine_rows(items.pairs, items.packed, items.n, forms)
 
 
 class _Table(Struct):

@@ -12,7 +12,6 @@ from catstudy.engine.estimation.scorer import (
     Estimate,
     estimate_ability,
     forget_answers,
-    is_trusted,
 )
 from catstudy.engine.items import append, terms_at
 from catstudy.engine.records import record_end, record_estimate, record_step
@@ -52,7 +51,7 @@ def _start(test: Test, batch: Batch, row: int) -> None:
     copy(batch.starts[min(person, len(batch.starts) - 1)], test.guide.theta)
     copy_matrix(prior.covariance, test.guide.covariance)
     test.guide_has_prior = test.method >= MAP or test.fallback_method != NO_METHOD
-    test.trusted = test.guide.at_bound = False
+    test.estimate.trusted = test.guide.at_bound = False
 
 
 @kernel
@@ -91,26 +90,25 @@ def _copy_estimate(source: Estimate, target: Estimate) -> None:
     copy(source.theta, target.theta)
     copy_matrix(source.covariance, target.covariance)
     target.at_bound, target.singular = source.at_bound, source.singular
+    target.trusted = source.trusted
 
 
 @kernel
 def _estimate(test: Test, method: int, estimate: Estimate) -> None:
     """A provisional estimate, searched for from the last guide unless that is lost at a bound."""
-    scorer, several = test.scorer, len(estimate.theta) > 1
+    scorer = test.scorer
     copy(scorer.prior.mean if test.guide.at_bound else test.guide.theta, estimate.theta)
-    estimate_ability(
-        scorer, method, estimate, False, test.with_covariance or (several and method < MAP)
-    )
+    may_be_singular = len(estimate.theta) > 1 and (method < MAP or scorer.prior.is_flat)
+    estimate_ability(scorer, method, estimate, False, test.with_covariance or may_be_singular)
 
 
 @kernel
 def _update_estimate(test: Test) -> None:
-    if test.trusted:
+    if test.estimate.trusted and not test.estimate.at_bound:
         copy(test.estimate.theta, test.stopping.previous)
     else:
         fill(test.stopping.previous, np.inf)
     _estimate(test, test.method, test.estimate)
-    test.trusted = is_trusted(test.estimate, test.method)
 
 
 @kernel
@@ -120,7 +118,7 @@ def _update_guide(test: Test) -> None:
         _copy_estimate(test.estimate, test.candidate)
     else:
         _estimate(test, method, test.candidate)
-    if not is_trusted(test.candidate, method) and test.fallback_method != NO_METHOD:
+    if not test.candidate.trusted and test.fallback_method != NO_METHOD:
         method = test.fallback_method
         _estimate(test, method, test.candidate)
     _copy_estimate(test.candidate, test.guide)
@@ -129,13 +127,13 @@ def _update_guide(test: Test) -> None:
 
 @kernel
 def _rule_met(test: Test) -> int:
-    if test.trusted:
+    if test.estimate.trusted:
         reason = precision_reason(
             test.stopping, test.scorer, test.pool, test.criteria, test.estimate
         )
         if reason != GO_ON:
             return reason
-    if len(test.classifier.cuts) and is_classified(test.classifier, test.estimate, test.trusted):
+    if len(test.classifier.cuts) and is_classified(test.classifier, test.estimate):
         return CLASSIFIED
     return GO_ON
 
@@ -152,7 +150,7 @@ def _stop_reason(test: Test) -> int:
         if reason != GO_ON and len(test.estimate.theta) > 1:
             # The rule must hold for the estimate that will be reported, too.
             estimate_ability(test.scorer, test.method, test.estimate, True, True)
-            test.trusted, test.settled = is_trusted(test.estimate, test.method), answered
+            test.settled = answered
             reason = _rule_met(test)
         if reason != GO_ON:
             return reason

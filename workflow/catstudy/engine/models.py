@@ -24,6 +24,14 @@ class Terms(NamedTuple):
     skew: Lanes  # j = Σ P' P'' / P
 
 
+class Logistic(NamedTuple):
+    """A binary item's parameters."""
+
+    odds: Lanes
+    lower: Lanes
+    upper: Lanes
+
+
 @inline
 def parameter(values: np.ndarray, item: int, alone: bool) -> Lanes:
     """One item's value in every lane, or else those of the four items from `item` on."""
@@ -31,8 +39,9 @@ def parameter(values: np.ndarray, item: int, alone: bool) -> Lanes:
 
 
 @inline
-def binary(odds: Lanes, lower: Lanes, upper: Lanes, t: Lanes, answer: Lanes) -> Terms:
+def binary(item: Logistic, t: Lanes, answer: Lanes) -> Terms:
     """1PL to 4PL: P_1 = c + (u − c) p, with p = σ(η + d)."""
+    odds, lower, upper = item
     x = t * odds
     q = 1.0 / (1.0 + x)
     p, span = x * q, upper - lower

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from catstudy.engine.core.compiler import inline, kernel
-from catstudy.engine.estimation.scorer import Estimate, find_information, is_trusted
+from catstudy.engine.estimation.scorer import Estimate, find_information
 from catstudy.engine.rules.classification import class_of, decide, is_classified
 from catstudy.engine.rules.content import violations
 from catstudy.engine.rules.stopping import CLASSIFIED
@@ -67,6 +67,6 @@ def record_end(test: Test, batch: Batch, row: int, reason: int) -> None:
     batch.violations[row] = violations(test.content, answered)
     if len(classifier.cuts):
         if reason != CLASSIFIED:
-            is_classified(classifier, final, is_trusted(final, test.final_method))
+            is_classified(classifier, final)
         batch.decision[row] = decide(classifier, final)
         batch.true_decision[row] = class_of(classifier, batch.true_theta[batch.persons[row]], 0.0)

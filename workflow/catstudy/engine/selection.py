@@ -36,7 +36,7 @@ def _progress(test: Test) -> float:
     """How near the test is to its end, by length or by precision: 0 to 1."""
     answered, stopping = test.scorer.given.n, test.stopping
     progress = answered / test.length
-    if answered and test.trusted:
+    if test.estimate.trusted:
         progress = max(progress, share_of_precision(stopping.se_variances, test.estimate))
         progress = max(progress, share_of_precision(stopping.reliability_variances, test.estimate))
     return min(progress, 1.0)

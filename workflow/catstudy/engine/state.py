@@ -62,7 +62,6 @@ class Test(Struct):
     fallback_method: int
     with_covariance: bool  # whether any rule reads provisional SEs
     estimate: Estimate  # by `method`; the stopping rules judge it
-    trusted: bool
     guide: Estimate  # at which the next item is chosen
     guide_has_prior: bool
     candidate: Estimate

@@ -22,13 +22,3 @@ def bank_information(bank: Bank, theta: np.ndarray) -> np.ndarray:
     """Σ w a aᵀ over the whole bank: (points, dimensions, dimensions)."""
     pairs = bank.slopes[:, :, None] * bank.slopes[:, None, :]
     return np.tensordot(item_terms(bank, theta).information, pairs, 1)
-
-
-def complete_answers(bank: Bank, theta: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """An answer of every person to every item: (persons, items)."""
-    luck = rng.random((len(theta), len(bank)))
-    answers = np.zeros(luck.shape, np.int8)
-    for category in range(bank.categories.max() - 1):
-        luck -= item_terms(bank, theta, category).probability
-        answers += (luck >= 0) & (category + 1 < bank.categories)
-    return answers

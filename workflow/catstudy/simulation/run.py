@@ -140,6 +140,17 @@ class Simulation:
                     "estimator: a test's likelihood is too small to compute on this grid"
                 )
             yield batch
+        self._check_cap()
+
+    def _check_cap(self) -> None:
+        """The length of a variable test, and so the least cap that can hold, is known only now."""
+        control, least = self._procedure.exposure.progressive_restricted, self.rates("given").sum()
+        least /= self._tests[0].pool.permitted.sum()
+        if control and least > control.max_rate * (1 + 1e-9):
+            raise StudyError(
+                f"exposure: max_rate {control.max_rate:g} cannot hold; the tests' mean length ÷ "
+                f"the bank's size is {least:.3g}"
+            )
 
     def batches(self) -> Iterator[pa.Table]:
         procedure, inputs = self._procedure, self._inputs

@@ -155,6 +155,15 @@ def lane(typing: Any, x: Any, index: Any) -> Any:
     return types.float64(x, index), lambda _, builder, __, values: builder.extract_element(*values)
 
 
+def _any(builder: Any, mask: Any) -> Any:
+    return builder.icmp_unsigned(
+        "!=", builder.bitcast(mask, ir.IntType(WIDTH)), ir.IntType(WIDTH)(0)
+    )
+
+
+any_lane = _unary(types.boolean, _lowering(_any))
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     (kind, index_kind), (array, index) = signature.args[:2], values[:2]
     is_tuple = isinstance(index_kind, types.BaseTuple)

@@ -78,12 +78,23 @@ def dot(x: np.ndarray, y: np.ndarray, n: int) -> float:
 
 
 @inline
-def combine(rows: np.ndarray, i: int, weights: np.ndarray, n_rows: int) -> Lanes:
-    """Σ_r weights[r] rows[r, i:i + 4]."""
-    result = load(rows, (0, i)) * weights[0]
-    for r in range(1, n_rows):
-        result = fma(load(rows, (r, i)), weights[r], result)
-    return result
+def exponentiate(values: np.ndarray, n: int) -> None:
+    for i in range(0, n, WIDTH):
+        store(values, i, exp(load(values, i)))
+
+
+@inline
+def combine_rows(rows: np.ndarray, weights: np.ndarray, n: int, result: np.ndarray) -> None:
+    """Σ_r weights[r] rows[r], over the first n columns. Takes three rows in a pass."""
+    last = len(rows) - 1
+    for r in range(0, len(rows), 3):
+        x, y, z = rows[r], rows[min(r + 1, last)], rows[min(r + 2, last)]
+        a = weights[r]
+        b = weights[r + 1] if r + 1 <= last else 0.0
+        c = weights[r + 2] if r + 2 <= last else 0.0
+        for i in range(0, n, WIDTH):
+            value = fma(load(x, i), a, fma(load(y, i), b, load(z, i) * c))
+            store(result, i, load(result, i) + value if r else value)
 
 
 @inline

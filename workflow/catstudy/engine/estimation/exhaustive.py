@@ -6,13 +6,13 @@ highest value, and takes in the answers only when that bound lets it matter.
 
 import numpy as np
 
-from catstudy.engine.core.compiler import kernel
-from catstudy.engine.core.lanes import WIDTH, largest, load, spread, store, total, zeros
-from catstudy.engine.core.maths import copy, dot, fill, peak
+from catstudy.engine.core.compiler import inline, kernel
+from catstudy.engine.core.lanes import WIDTH, largest, load, maximum, spread, store, total, zeros
+from catstudy.engine.core.maths import copy, dot, fill
 from catstudy.engine.core.structs import Floats, Ints, Matrix, Struct
 from catstudy.engine.estimation.prior import Prior
 from catstudy.engine.estimation.tiles import TILE, Tiles, factor_items, locate
-from catstudy.engine.items import Items, item_terms
+from catstudy.engine.items import Items, item_terms, pick
 
 _START = 1e290  # masses only fall, so they start as high as their sums allow
 _NEGLIGIBLE = 1e-8  # share of the highest mass below which a point is left out of the moments
@@ -46,12 +46,15 @@ def new_surface(tiles: Tiles, prior: Prior) -> Surface:
     return surface
 
 
-@kernel
-def _multiply(given: Items, i: int, scale: float, t: np.ndarray, mass: np.ndarray) -> None:
-    answer = spread(given.answers[i])
+@inline
+def _multiply(given: Items, i: int, scale: float, t: np.ndarray, mass: np.ndarray) -> float:
+    """Multiply by the chance of answer i at scale × t, and return the highest mass."""
+    item, answer, highest = pick(given, i), spread(given.answers[i]), spread(0.0)
     for g in range(0, len(mass), WIDTH):
-        chance = item_terms(given, i, load(t, g) * scale, answer).probability
-        store(mass, g, load(mass, g) * chance)
+        value = load(mass, g) * item_terms(given, item, load(t, g) * scale, answer).probability
+        store(mass, g, value)
+        highest = maximum(value, highest)
+    return largest(highest)
 
 
 @kernel
@@ -70,15 +73,15 @@ def _update_bounds(surface: Surface, given: Items) -> None:
     surface.bounded = given.n
 
 
-@kernel
+@inline
 def _update_tile(surface: Surface, given: Items, tile: int) -> float:
     tiles, mass = surface.tiles, surface.mass[tile]
-    if surface.absorbed[tile] < given.n:
-        if surface.absorbed[tile] < 0:
-            copy(surface.base[tile], mass)
-        for i in range(max(surface.absorbed[tile], 0), given.n):
-            _multiply(given, i, tiles.origin_factors[i, tile], tiles.offset_factors[i], mass)
-        surface.absorbed[tile], surface.bound[tile] = given.n, peak(mass)
+    if surface.absorbed[tile] < 0:
+        copy(surface.base[tile], mass)
+    for i in range(max(surface.absorbed[tile], 0), given.n):
+        scale = tiles.origin_factors[i, tile]
+        surface.bound[tile] = _multiply(given, i, scale, tiles.offset_factors[i], mass)
+    surface.absorbed[tile] = given.n
     return surface.bound[tile]
 
 
@@ -119,9 +122,11 @@ def grid_moments(
             continue
         _update_tile(surface, given, tile)
         mass, sums = surface.mass[tile], spread(0.0)
-        for g in range(0, TILE, WIDTH):
-            sums += load(mass, g)
-            store(summed, g, load(summed, g) + load(mass, g))
+        for g in range(0, TILE, 2 * WIDTH):
+            one, other = load(mass, g), load(mass, g + WIDTH)
+            sums += one + other
+            store(summed, g, load(summed, g) + one)
+            store(summed, g + WIDTH, load(summed, g + WIDTH) + other)
         for m in range(size):
             mean[m] += total(sums) * tiles.origins[m, tile]
         for m in range(size if with_covariance else 0):

@@ -71,6 +71,8 @@ def climb(
         share, last_size = min(stride, _LONGEST_STEP / size), size
         while True:
             share = try_step(newton, prior, theta, share)
+            if len(known) and distance(newton.trial, known) < _SAME_MODE:
+                return -np.inf
             new_height = _height(given, prior, newton.trial)
             if new_height >= height - 1e-13 * (1 + abs(height)):
                 break
@@ -79,8 +81,6 @@ def climb(
                 return height
         copy(newton.trial, theta)
         height = new_height
-        if len(known) and distance(theta, known) < _SAME_MODE:
-            return -np.inf
     return height
 
 

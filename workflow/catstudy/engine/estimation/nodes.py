@@ -5,7 +5,7 @@ import numpy as np
 from catstudy.engine.core.compiler import kernel
 from catstudy.engine.core.lanes import WIDTH, load, padded, spread, store, zeros
 from catstudy.engine.core.structs import Floats, Ints, Matrix, Struct
-from catstudy.engine.items import Items, Parameters, exp_eta_at, item_terms
+from catstudy.engine.items import Items, Parameters, exp_eta_at, item_terms, pick
 from catstudy.engine.models import curvature_limit
 
 PROBABILITY, SCORE, INFORMATION, SKEW = range(4)
@@ -58,12 +58,13 @@ def moving_nodes(dimensions: int, count: int) -> Nodes:
 @kernel
 def _fill(nodes: Nodes, bank: Items, item: int, term: int, answer: int, row: np.ndarray) -> None:
     exp_eta_at(bank, item, nodes.theta, row)
+    picked = pick(bank, item)
     if term == PROBABILITY:
         for g in range(0, len(row), WIDTH):
-            store(row, g, item_terms(bank, item, load(row, g), spread(answer)).probability)
+            store(row, g, item_terms(bank, picked, load(row, g), spread(answer)).probability)
         return
     for g in range(0, len(row), WIDTH):
-        terms = item_terms(bank, item, load(row, g), spread(answer))
+        terms = item_terms(bank, picked, load(row, g), spread(answer))
         other = terms.information if term == INFORMATION else terms.skew
         store(row, g, terms.score if term == SCORE else other)
 

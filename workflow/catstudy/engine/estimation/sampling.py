@@ -52,14 +52,16 @@ class Proposal(Struct):
 
 
 def node_count(dimensions: int) -> int:
-    return 1024 if dimensions <= 2 else 2048 if dimensions <= 4 else 8192
+    return (
+        1024 if dimensions <= 3 else 2048 if dimensions == 4 else 8192 if dimensions <= 8 else 16384
+    )
 
 
 def new_proposal(dimensions: int, count: int) -> Proposal:
     return Proposal(
         generator=_GENERATOR[:dimensions],
         shift=np.sqrt(_PRIMES[:dimensions]) % 1,
-        scale=0.55 + 0.6 / dimensions,  # wider is smoother, but wastes more nodes with each axis
+        scale=0.58 + 1.15 / dimensions,  # wider is smoother, but wastes more nodes with each axis
         mean=np.zeros(dimensions),
         covariance=np.eye(dimensions),
         factor=np.eye(dimensions),

@@ -41,16 +41,11 @@ class Estimate(Struct):
     covariance: Matrix  # has ∞ on the diagonal where the information is singular
     at_bound: bool
     singular: bool
+    trusted: bool  # neither singular, nor at a bound that stands for an infinite estimate
 
 
 def new_estimate(dimensions: int) -> Estimate:
     return Estimate(theta=np.zeros(dimensions), covariance=np.eye(dimensions))
-
-
-@inline
-def is_trusted(estimate: Estimate, method: int) -> bool:
-    """An MLE at a bound stands for an infinite one."""
-    return not (estimate.singular or (method == MLE and estimate.at_bound))
 
 
 class Scorer(Struct):
@@ -228,3 +223,5 @@ def estimate_ability(
     elif with_covariance:
         _invert_information(scorer, estimate, (prior if method == MAP else scorer.flat).precision)
     estimate.at_bound = at_bound(prior, theta)
+    unbounded = method == MLE or (method == MAP and prior.is_flat)
+    estimate.trusted = not (estimate.singular or (unbounded and estimate.at_bound))

@@ -27,7 +27,8 @@ from catstudy.engine.core.lanes import (
 from catstudy.engine.core.maths import TINY, fill
 from catstudy.engine.core.structs import Cube, Floats, Ints, Matrix, Struct
 from catstudy.engine.estimation.tiles import TILE, Tiles, factor_items, locate
-from catstudy.engine.items import Items, binary_terms
+from catstudy.engine.items import Items, logistic
+from catstudy.engine.models import binary
 
 _ROUNDING = 1e-9
 
@@ -42,7 +43,6 @@ class Equations(Struct):
     best_tile: int
     terms: Matrix
     objective: Floats
-    visits: Ints
 
 
 def new_equations(tiles: Tiles) -> Equations:
@@ -55,7 +55,6 @@ def new_equations(tiles: Tiles) -> Equations:
         floors=zeros(tiles.n),
         terms=zeros(3, TILE),
         objective=zeros(TILE),
-        visits=np.zeros(2),
     )
 
 
@@ -73,11 +72,11 @@ def _widen_ranges(equations: Equations, given: Items, i: int) -> None:
 
     And the new J ÷ I lies between the old one and the item's own a r.
     """
-    tiles, answer = equations.tiles, spread(given.answers[i])
+    tiles, item, answer = equations.tiles, logistic(given, i, True), spread(given.answers[i])
     for tile in range(0, tiles.n, WIDTH):
         t = load(tiles.origin_factors, (i, tile))
-        low = binary_terms(given, i, True, t * tiles.least_factor[i], answer)
-        high = binary_terms(given, i, True, t * tiles.most_factor[i], answer)
+        low = binary(item, t * tiles.least_factor[i], answer)
+        high = binary(item, t * tiles.most_factor[i], answer)
         most, least = low.skew / (low.information + TINY), high.skew / (high.information + TINY)
         slack = 0.5 * (most - least)
         for m in range(len(given.slopes)):
@@ -114,21 +113,20 @@ def _absorb(equations: Equations, given: Items, tile: int) -> None:
     for row in range(0 if equations.absorbed[tile] else len(sums)):
         fill(sums[row], 0.0)
     for i in range(equations.absorbed[tile], given.n):
-        equations.visits[0] += 1
+        item, answer = logistic(given, i, True), spread(given.answers[i])
+        scale = tiles.origin_factors[i, tile]
         for g in range(0, TILE, WIDTH):
-            t = load(tiles.offset_factors, (i, g)) * tiles.origin_factors[i, tile]
-            item = binary_terms(given, i, True, t, spread(given.answers[i]))
-            store(terms, (0, g), item.score)
-            store(terms, (1, g), item.information)
-            store(terms, (2, g), item.skew)
+            found = binary(item, load(tiles.offset_factors, (i, g)) * scale, answer)
+            store(terms, (0, g), found.score)
+            store(terms, (1, g), found.information)
+            store(terms, (2, g), found.skew)
         for m in range(len(given.slopes)):
-            a = given.slopes[m, i]
-            for g in range(0, TILE, WIDTH):
-                power = 1.0
-                for k in range(3):
-                    power *= a
+            power = a = given.slopes[m, i]
+            for k in range(3):
+                for g in range(0, TILE, WIDTH):
                     place = (3 * m + k, g)
                     store(sums, place, fma(load(terms, (k, g)), power, load(sums, place)))
+                power *= a
     equations.absorbed[tile] = given.n
 
 
@@ -136,7 +134,6 @@ def _absorb(equations: Equations, given: Items, tile: int) -> None:
 def _visit(equations: Equations, given: Items, tile: int) -> float:
     """Work out the tile's objective and its exact ranges, and return its least value."""
     _absorb(equations, given, tile)
-    equations.visits[1] += 1
     sums, objective, ranges = equations.sums[tile], equations.objective, equations.ranges
     for g in range(0, TILE, WIDTH):
         store(objective, g, where(load(equations.tiles.on_grid, (tile, g)) == 0.0, np.inf, 0.0))

@@ -46,7 +46,7 @@ def weigh_answer(classifier: Classifier, bank: Items, item: int, answer: int) ->
 
 
 @kernel
-def is_classified(classifier: Classifier, estimate: Estimate, trusted: bool) -> bool:
+def is_classified(classifier: Classifier, estimate: Estimate) -> bool:
     """Narrow the open classes by the SPRT or the interval, and say whether one is left."""
     lowest, highest = 0, len(classifier.cuts)
     for cut in range(len(classifier.log_ratios)):
@@ -54,7 +54,7 @@ def is_classified(classifier: Classifier, estimate: Estimate, trusted: bool) -> 
             lowest = cut + 1
         elif classifier.log_ratios[cut] <= classifier.fail_limit:
             highest = min(highest, cut)
-    if classifier.z and trusted:
+    if classifier.z and estimate.trusted:
         weights, variance = classifier.weights, 0.0
         for m in range(len(weights)):
             for k in range(len(weights)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from catstudy.engine.core.compiler import inline, kernel
-from catstudy.engine.core.lanes import WIDTH, largest, load, maximum
+from catstudy.engine.core.lanes import WIDTH, any_lane, load
 from catstudy.engine.core.structs import Bytes, Floats, Ints, Struct
 
 GONE, OPEN, WITHHELD = range(3)  # exposure control withholds an item unless nothing else will do
@@ -81,10 +81,7 @@ def search(pool: Pool, criteria: np.ndarray, state: int) -> None:
     begin_search(pool)
     count = len(pool.state)
     for start in range(0, count, WIDTH):
-        if (
-            pool.found < pool.wanted
-            or largest(maximum(load(criteria, start), -np.inf)) > pool.threshold
-        ):
+        if pool.found < pool.wanted or any_lane(pool.threshold < load(criteria, start)):
             for item in range(start, min(start + WIDTH, count)):
                 if is_candidate(pool, item, state):
                     offer(pool, item, -np.inf if np.isnan(criteria[item]) else criteria[item])

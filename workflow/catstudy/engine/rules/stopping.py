@@ -47,7 +47,7 @@ class Stopping(Struct):
     se_variances: Floats  # the greatest se² in each dimension
     reliability_variances: Floats
     theta_change: float
-    previous: Floats  # the estimate before the last answer; ∞ if it could not be trusted
+    previous: Floats  # the estimate before the last answer; ∞ if it was at a bound or singular
     min_information: float
     se_reduction: float
 
@@ -95,7 +95,7 @@ def precision_reason(
         return SE
     if share_of_precision(stopping.reliability_variances, estimate) >= 1:
         return RELIABILITY
-    if distance(theta, stopping.previous) < stopping.theta_change:
+    if not estimate.at_bound and distance(theta, stopping.previous) < stopping.theta_change:
         return THETA_CHANGE
     if not items_left(pool):
         return GO_ON
