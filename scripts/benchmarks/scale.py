@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
+
 from catstudy.simulation.run import compile_kernels
 
 

@@ -85,3 +85,20 @@ def test_information_columns():
 def test_refusals(settings, message):
     with pytest.raises(catstudy.StudyError, match=message):
         catstudy.simulate(BANK, **{"abilities": [0.0, 1.0], "stop": STOP, **settings})
+
+
+@pytest.mark.parametrize("given", ["abilities", "responses"])
+def test_sympson_hetter_is_calibrated_on_the_people_who_are_listed(given):
+    rng = np.random.default_rng(5)
+    theta = rng.normal(1.5, 0.4, (3000, 1))
+    answers = pd.DataFrame(plain.draw_answers(rng, BANK, theta), columns=BANK.ids)
+    tests = catstudy.simulate(
+        BANK,
+        **{given: theta if given == "abilities" else answers},
+        start={"file": theta},
+        exposure={"sympson_hetter": {"max_rate": 0.3, "tests": 1500, "rounds": 18}},
+        stop={"max_items": 5},
+        keep="items",
+    )
+    highest = tests["items"].explode().value_counts().max() / len(tests)
+    assert highest == pytest.approx(0.3, abs=4 * np.sqrt(0.3 * 0.7 / 1500))

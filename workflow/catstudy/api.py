@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from catstudy.arrow import to_array
+from catstudy.arrow import to_array, to_frame
 from catstudy.bank.model import Bank
 from catstudy.bank.read import read_bank
 from catstudy.bank.source import make_bank, make_true_bank, matched
@@ -45,8 +46,8 @@ def _plain(value: Any) -> Any:
 
 
 def _threads(threads: int | None) -> int:
-    if threads is not None and threads < 1:
-        raise StudyError("threads: should be at least 1")
+    if threads is not None and not (isinstance(threads, Integral) and threads >= 1):
+        raise StudyError("threads: should be a whole number from 1")
     cores = (
         os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
     )
@@ -107,23 +108,14 @@ def _run(cell: Cell, data: dict[str, Any], threads: int) -> pd.DataFrame:
     inputs, calibration = _inputs(cell.design, data), calibration_design(cell.design)
     if calibration is not None:
         check_design(cell.design, inputs)
-        people = {key: value for key, value in data.items() if key in ("bank", "true_bank")}
-        table = calibrate(calibration, _inputs(calibration, people), threads)
+        table = calibrate(calibration, _inputs(calibration, data), threads)
         inputs = replace(inputs, admission=to_array(table["admission"]))
     tests = pa.concat_tables(Simulation(cell.design, inputs, cell.levels, threads).batches())
     if cell.design.exposure.progressive_restricted:
         tests = tests.sort_by([("person_index", "ascending"), ("replication", "ascending")])
-    frame = _to_frame(tests.drop_columns("person_index"))
+    frame = to_frame(tests.drop_columns("person_index"))
     for place, (factor, level) in enumerate(cell.levels.items()):
         frame.insert(place, factor, level)
-    return frame
-
-
-def _to_frame(table: pa.Table) -> pd.DataFrame:
-    frame = table.to_pandas()
-    for name in table.column_names:
-        if pa.types.is_list(table[name].type):
-            frame[name] = frame[name].map(np.ndarray.tolist)
     return frame
 
 

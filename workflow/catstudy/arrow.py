@@ -1,9 +1,13 @@
 """NumPy arrays to Arrow and back. PyArrow's own converters import pandas, which cell jobs avoid."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def to_column(values: np.ndarray) -> pa.Array:
@@ -43,3 +47,12 @@ def to_table(columns: Mapping[str, np.ndarray | pa.Array]) -> pa.Table:
 
 def to_arrays(table: pa.Table | pa.RecordBatch) -> dict[str, np.ndarray]:
     return {name: to_array(table[name]) for name in table.column_names}
+
+
+def to_frame(table: pa.Table) -> "pd.DataFrame":
+    """For users: with Python lists, not arrays, in the list columns."""
+    frame = table.to_pandas()
+    for field in table.schema:
+        if pa.types.is_list(field.type):
+            frame[field.name] = frame[field.name].map(np.ndarray.tolist, na_action="ignore")
+    return frame

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from catstudy.arrow import to_frame
 from catstudy.errors import StudyError
 from catstudy.storage import read_parquet, read_provenance
 from catstudy.study.validation import unknown
@@ -22,7 +23,7 @@ def load(folder: str | Path, table: str = "tests") -> pd.DataFrame:
     if table not in paths:
         raise StudyError(f"{folder}: {unknown('table', table, paths)}")
     provenance = read_provenance(paths[table])
-    frame = read_parquet(paths[table]).to_pandas()
+    frame = to_frame(read_parquet(paths[table]))
     # The cells are left out, since pandas copies attrs at each step and there may be thousands.
     frame.attrs = {key: value for key, value in provenance.items() if key != "cells"}
     return frame

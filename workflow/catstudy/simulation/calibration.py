@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from catstudy.arrow import to_table
 from catstudy.errors import StudyError
+from catstudy.people.model import Responses
 from catstudy.simulation.inputs import Inputs
 from catstudy.study.design import Design, Procedure
 from catstudy.study.people import AbilitySource, NormalSample
@@ -14,40 +15,21 @@ from catstudy.study.rules import SympsonHetter
 from catstudy.study.seeds import generator
 
 
-def calibration_population(
-    control: SympsonHetter, source: AbilitySource | None, seed: int
-) -> AbilitySource:
-    """The stated population, or else fresh people from that of the cell."""
-    if control.abilities is not None:
-        source = control.abilities
-    elif source is not None and source.grid is not None:
-        normal = NormalSample(n=control.tests, **source.grid.population.model_dump())
-        source = AbilitySource(normal=normal)
-    elif source is not None and (source.normal or source.skewed or source.mixture):
-        forms = {name: getattr(source, name) for name in ("normal", "skewed", "mixture")}
-        larger = {"n": control.tests}
-        source = AbilitySource(
-            **{n: form.model_copy(update=larger) for n, form in forms.items() if form}
-        )
-    else:
-        raise StudyError(
-            "exposure.sympson_hetter: state the population to calibrate on under `abilities`, "
-            "such as {normal: {n: 10000}}"
-        )
-    fresh = int(generator(seed, "calibration").integers(2**31))
+def _fresh_people(design: Design, control: SympsonHetter) -> AbilitySource | None:
+    """The stated population or that of the cell, unless the cell just lists its people."""
+    source = control.abilities or design.abilities
+    if source is None or (design.start.file and not control.abilities):
+        return None
+    if not control.abilities:
+        drawn = {name: getattr(source, name) for name in ("normal", "skewed", "mixture")}
+        if source.grid:
+            drawn["normal"] = NormalSample(n=1, **source.grid.population.model_dump())
+        larger = {n: f.model_copy(update={"n": control.tests}) for n, f in drawn.items() if f}
+        if not larger:
+            return None
+        source = AbilitySource(**larger)
+    fresh = int(generator(design.seed, "calibration").integers(2**31))
     return source if source.seed is not None else source.model_copy(update={"seed": fresh})
-
-
-def calibration_procedure(procedure: Procedure) -> dict[str, object]:
-    """The settings to change, so that cells which differ only in these share a calibration."""
-    if procedure.start.file:
-        raise StudyError(
-            "start.file: has no start θ for the people of the Sympson-Hetter calibration; "
-            "use start.error_sd"
-        )
-    estimator = procedure.estimator.model_copy(update={"final": None})
-    unused = {"replications": 1, "common_random_numbers": False, "record_at": [], "keep": None}
-    return {**unused, "estimator": estimator}
 
 
 def calibration_design(design: Design) -> Design | None:
@@ -55,9 +37,36 @@ def calibration_design(design: Design) -> Design | None:
     control = design.exposure.sympson_hetter
     if control is None:
         return None
-    abilities = calibration_population(control, design.abilities, design.seed)
-    changes = {**calibration_procedure(design), "abilities": abilities, "responses": None}
+    if control.abilities and design.start.file:
+        raise StudyError(
+            "start.file: has no start θ for the people of exposure.sympson_hetter.abilities; "
+            "leave those out, or use start.error_sd"
+        )
+    # Cells that differ only in these settings share a calibration.
+    changes: dict[str, object] = {
+        "replications": 1,
+        "common_random_numbers": False,
+        "record_at": [],
+        "keep": None,
+        "estimator": design.estimator.model_copy(update={"final": None}),
+    }
+    if people := _fresh_people(design, control):
+        changes |= {"abilities": people, "responses": None}
     return design.model_copy(update=changes)
+
+
+def _at_most(count: int, inputs: Inputs, seed: int) -> Inputs:
+    """A random `count` of the people, if there are more. A weighted grid stays whole."""
+    abilities, responses, starts = inputs.abilities, inputs.responses, inputs.starts
+    if inputs.n_persons <= count or (abilities is not None and abilities.weights is not None):
+        return inputs
+    rows = generator(seed, "calibration sample").choice(inputs.n_persons, count, replace=False)
+    return replace(
+        inputs,
+        abilities=replace(abilities, theta=abilities.theta[rows]) if abilities else None,
+        responses=Responses(responses.answers[rows]) if responses else None,
+        starts=None if starts is None else starts[rows],
+    )
 
 
 def calibrate(procedure: Procedure, inputs: Inputs, threads: int = 1) -> pa.Table:
@@ -70,6 +79,7 @@ def calibrate(procedure: Procedure, inputs: Inputs, threads: int = 1) -> pa.Tabl
     control = procedure.exposure.sympson_hetter
     if control is None:
         raise StudyError("there is no Sympson-Hetter control to calibrate")
+    inputs = _at_most(control.tests, inputs, procedure.seed)
     replications = -(-control.tests // inputs.n_persons)
     procedure = procedure.model_copy(update={"replications": replications})
 

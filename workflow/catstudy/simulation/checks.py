@@ -55,6 +55,8 @@ def _check_people(procedure: Procedure, inputs: Inputs) -> None:
     if abilities is not None and abilities.weights is not None:
         _within("abilities.grid", abilities.theta, procedure.estimator)
     if procedure.start.theta is not None:
+        if len(as_list(procedure.start.theta)) == inputs.n_persons > inputs.bank.dimensions:
+            raise StudyError("start.theta: is one θ for all; give each person's under start.file")
         theta = vector("start.theta", procedure.start.theta, inputs.bank.dimensions)
         _within("start.theta", theta, procedure.estimator)
     if responses is not None and inputs.true_bank is not None:

@@ -37,7 +37,7 @@ NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False), _NUMERIC]
 Fraction = Annotated[float, Field(gt=0, lt=1), _NUMERIC]
 Share = Annotated[float, Field(ge=0, le=1), _NUMERIC]
 Correlation = Annotated[float, Field(gt=-1, lt=1), _NUMERIC]
-Count = Annotated[int, Field(ge=1), _NUMERIC]
+Count = Annotated[int, Field(ge=1, le=10**15), _NUMERIC]
 Whole = Annotated[int, Field(ge=0), _NUMERIC]
 File = Annotated[
     str,

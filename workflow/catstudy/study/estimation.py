@@ -1,13 +1,14 @@
 """Settings for ability estimation."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from catstudy.limits import MAX_BOUND
-from catstudy.study.base import Correlation, Count, Number, Positive, Settings
+from catstudy.study.base import Correlation, Count, Number, Settings
 
 Method = Literal["mle", "wle", "map", "eap", "wle_tseng_hsu"]
+PriorSd = Annotated[Number, Field(ge=0.001, le=1e6)]
 
 
 class Prior(Settings):
@@ -17,7 +18,7 @@ class Prior(Settings):
 
     mean: Number | list[Number] | None = None
     """The mean, or one for each dimension. Default: 0."""
-    sd: Positive | list[Positive] | None = None
+    sd: PriorSd | list[PriorSd] | None = None
     """The SD, or one for each dimension. Default: 1."""
     correlation: Correlation | list[list[Number]] | Literal["population"] | None = None
     """A number for every pair, a matrix, or `population` for that of the abilities. Default: 0."""

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
+from catstudy.limits import MAX_ITEMS
 from catstudy.study.base import (
     Count,
     File,
@@ -112,7 +113,7 @@ class SympsonHetter(Settings):
     max_rate: Rate
     """The cap on any item's exposure rate."""
     abilities: AbilitySource | None = None
-    """The population to calibrate on. Default: fresh people from the cell's population."""
+    """The population to calibrate on. Default: the cell's, drawn afresh if it can be."""
     tests: Count = 10_000
     """Tests in each round of the calibration."""
     rounds: Count = 30
@@ -140,9 +141,9 @@ class Exposure(Settings):
 class Quota(Settings):
     """The least and most items with one label."""
 
-    min: Whole = 0
+    min: Annotated[Whole, Field(le=MAX_ITEMS)] = 0
     """The least."""
-    max: Whole | None = None
+    max: Annotated[Whole, Field(le=MAX_ITEMS)] | None = None
     """The most."""
 
     @model_validator(mode="after")
