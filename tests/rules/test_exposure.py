@@ -21,6 +21,7 @@ CASES = {
     "variable length": (0.25, {"stop": {"se": 0.4, "max_items": 12}}),
     "strata": (0.2, {"selection": {"rule": "a_stratified", "strata": 2}}),
     "off centre": (0.25, {"abilities": {"normal": {"n": 3000, "mean": 1.5, "sd": 0.5}}}),
+    "listed people": (0.25, {"abilities": {"values": [-1, 0.5, 2]}, "replications": 1000}),
     "grid": (0.25, {"abilities": GRID, "replications": 300}),
 }
 

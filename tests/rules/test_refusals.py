@@ -64,6 +64,11 @@ def test_a_cap_that_cannot_hold(control, cap, settings, reason):
     refused(reason, exposure={control: {"max_rate": cap}}, **settings)
 
 
+def test_a_cap_that_tests_of_variable_length_turn_out_to_pass():
+    control = {"progressive_restricted": {"max_rate": 0.2}}
+    refused("mean length", exposure=control, stop={"se": 0.1, "max_items": 20})
+
+
 def test_a_calibration_that_misses_its_cap():
     control = {"sympson_hetter": {"max_rate": 0.2, "tests": 300, "rounds": 6}}
     refused("above max_rate", exposure=control, stop={"se": 0.1, "max_items": 20})
@@ -116,6 +121,12 @@ def test_other_nonsense(settings, reason):
         ({"selection": {"rule": "kl", "strata": 3}}, "selection.strata"),
         ({"selection": {"rule": "random"}, "start": {"theta": 1}}, "start.theta"),
         ({"stop": {"classify": {"cuts": 0, "undecided": "lower"}}}, "stop.classify.undecided"),
+        ({"selection": {"rule": "posterior_info"}, "start": {"theta": 1}}, "start.theta"),
+        ({"selection": {"rule": "cut_info", "cut": 0}, "start": {"error_sd": 1}}, "start.error_sd"),
+        ({"selection": {"rule": "random"}, "exposure": {"randomesque": 3}}, "exposure.randomesque"),
+        ({"selection": LINEAR, "estimator": {"first": {"method": "map"}}}, "estimator.first"),
+        ({"estimator": {"first": {"method": "eap"}}}, "estimator.first"),
+        ({"stop": {"min_items": 10}}, "stop.min_items"),
         ({"stop": {"params": {"limit": 1}}}, "stop.params"),
     ],
     ids=str,

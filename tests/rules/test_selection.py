@@ -110,7 +110,7 @@ def test_every_pick_of_a_large_run(method, unanswered):
 @pytest.mark.parametrize(
     "settings",
     [
-        *({"selection": s} for s in ONE_DIMENSION if s["rule"] != "kl"),
+        *({"selection": s} for s in ONE_DIMENSION if "kl_width" not in s),
         {"exposure": {"randomesque": 5}},
         {"estimator": {"method": "mle", "fallback": False}},
         {"content": {"column": "topic", "targets": {"a": 0.5, "b": 0.3, "c": 0.2}}},

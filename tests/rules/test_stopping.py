@@ -1,5 +1,7 @@
 """A test ends when a rule is first met, and people are classified as the rules say."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -77,9 +79,20 @@ def test_rules_together(settings):
     audited(mixed_bank(), 6, **settings)
 
 
-@pytest.mark.parametrize("rule", [{"theta_change": 0.1}, {"min_information": 0.5}], ids=str)
-def test_an_mle_that_rests_at_a_bound_stops_nothing(rule):
-    settings = {"estimator": {"method": "mle", "bounds": [-2, 2]}, "abilities": [2] * 40}
+@pytest.mark.parametrize(
+    ("estimator", "rule"),
+    [
+        *itertools.product(
+            [{"method": "mle"}, {"method": "map", "prior": {"uniform": True}}],
+            [{"theta_change": 0.1}, {"min_information": 0.5}],
+        ),
+        ({"method": "map"}, {"theta_change": 0.1}),
+        ({"method": "wle"}, {"theta_change": 0.1}),
+    ],
+    ids=str,
+)
+def test_an_estimate_that_rests_at_a_bound_stops_nothing(estimator, rule):
+    settings = {"estimator": {**estimator, "bounds": [-1, 1]}, "abilities": [2] * 40}
     tests = run(mixed_bank(), stop={"max_items": 10, **rule}, **settings)
     assert set(tests["stop_reason"][tests["at_bound"]]) == {"max_items"}
 
