@@ -17,7 +17,7 @@ studies:
   demo:
     seed: 1
     bank: {file: bank.csv, model: 2pl, D: 1.0}
-    abilities: {normal: {n: 60}}
+    abilities: {normal: {n: 130}}
     stop: {max_items: 4}
     factors:
       form:

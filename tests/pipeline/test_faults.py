@@ -83,6 +83,13 @@ def foreign_report(project):
     (project.results / "demo" / "report.html").write_text("mine")
 
 
+def broken_function(project):
+    (project.folder / "rules.py").write_text(
+        "def mine(test, item, params):\n    return item.nope\n"
+    )
+    project.edit("study.yaml", "short: {}", "short: {selection.function: 'rules.py:mine'}")
+
+
 def edit(name, old, new):
     return lambda project: project.edit(name, old, new)
 
@@ -95,6 +102,7 @@ def edit(name, old, new):
         (edit("other.csv", "i3,0.8", "i3,high"), [], "i3"),
         (edit("study.yaml", "short: {}", "short: {start: {items: [i99]}}"), [], "i99"),
         (edit("study.yaml", "demo:", "all:"), [], "a rule has this name"),
+        (broken_function, [], "rules.py, line 2"),
         (foreign_report, [], "catstudy did not write it"),
         (None, ["--config", "seed=2"], "only `results`"),
         (None, ["--configfile", "study.yaml"], "only once"),
@@ -103,9 +111,9 @@ def edit(name, old, new):
 def test_bad_input_gets_one_message_before_any_job(unrun, change, flags, message):
     if change:
         change(unrun)
-    *_, last = lines = unrun.snakemake(*flags, succeeds=False).splitlines()
-    assert last.startswith("error: ") and message in last
-    assert len(lines) <= 2  # Snakemake first names its profile
+    printed = unrun.snakemake(*flags, succeeds=False)
+    _, error = printed.split("\n", 1)  # Snakemake first names its profile
+    assert error.startswith("error: ") and message in error and "Traceback" not in error
     assert not (unrun.results / ".catstudy").exists()
 
 
@@ -124,4 +132,4 @@ def test_sixteen_jobs_on_a_cold_cache_and_a_read_only_workflow(unrun, tmp_path):
     assert len(simulated(unrun.snakemake("--cores", "16"))) == 6 * len(CELLS)
     assert contents(checkout) == before
     assert list((unrun.results / ".catstudy").rglob("*.nbc"))
-    assert len(catstudy.load(unrun.results / "demo")) == 6 * len(CELLS) * 60
+    assert len(catstudy.load(unrun.results / "demo")) == 6 * len(CELLS) * 130

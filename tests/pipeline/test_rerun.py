@@ -124,7 +124,7 @@ def test_edits_are_followed_and_can_be_undone(project, finished, tmp_path):
     forget(project)
     assert simulated(project.snakemake()) == {"form=other"}
     fresh = project.copy(tmp_path / "fresh", "results", ".snakemake")
-    fresh.snakemake()
+    fresh.snakemake("--cores", "2", "--set-threads", "simulate_cell=2")
     assert differing(project.outputs(), fresh.outputs()) == ["figures/notes.txt"]
     assert set(project.table("overall")["form"].to_pylist()) == {"other"}
 
@@ -134,6 +134,28 @@ def test_edits_are_followed_and_can_be_undone(project, finished, tmp_path):
     assert differing(project.outputs(), finished.outputs()) == ["figures/notes.txt"]
     assert before.items() <= project.cell_files().items()
     assert "Nothing to be done" in project.snakemake()
+
+
+def test_a_calibration_is_cached_and_exported_and_a_function_is_followed(unrun):
+    (unrun.folder / "study.yaml").write_text(
+        STUDY.partition("    factors:")[0]
+        + "    exposure: {sympson_hetter: {max_rate: 0.6, tests: 2000, rounds: 12}}\n"
+        + "    selection: {function: 'rules.py:mine'}\n"
+    )
+    (unrun.folder / "rules.py").write_text(
+        "def mine(test, item, params):\n    return item.information\n"
+    )
+    target = "results/demo/overall.parquet"
+    assert "Sympson-Hetter" in unrun.snakemake("--", target)
+    exported = unrun.table("sympson_hetter").to_pandas()
+    assert exported["id"].tolist() == [f"i{n}" for n in range(12)]
+    assert exported["admission"].min() < 1 and exported["rate"].max() < 0.65
+
+    unrun.edit("study.yaml", "seed: 1", "seed: 1\n    replications: 2")
+    printed = unrun.snakemake("-n")
+    assert simulated(printed) == {"all"} and "Sympson-Hetter" not in printed
+    unrun.edit("rules.py", "item.information", "-item.information")
+    assert "Sympson-Hetter" in unrun.snakemake("-n")
 
 
 def test_a_deleted_figure_is_drawn_again(project):

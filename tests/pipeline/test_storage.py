@@ -51,7 +51,7 @@ def test_every_result_says_how_it_was_made(finished):
         assert "seed" in record and str(finished.folder) not in str(record)
 
     record = read_provenance(finished.results / "demo" / "overall.parquet")
-    assert (record["seed"], record["settings"]["abilities"]["normal"]["n"]) == (1, 60)
+    assert (record["seed"], record["settings"]["abilities"]["normal"]["n"]) == (1, 130)
     other = record["cells"][2]
     contents = hashlib.sha256((finished.folder / "other.csv").read_bytes()).hexdigest()
     assert other["levels"] == {"form": "other"}
@@ -63,8 +63,8 @@ def test_the_tests_of_all_cells_come_behind_their_levels(finished):
     assert list(tests)[:2] == ["form", "person"]
     lengths = tests.groupby("form", sort=False)["n_items"].agg(["size", "min", "max"])
     assert lengths.T.to_dict("list") == {
-        "short": [60, 4, 4],
-        "long": [60, 6, 6],
-        "other": [60, 4, 4],
+        "short": [130, 4, 4],
+        "long": [130, 6, 6],
+        "other": [130, 4, 4],
     }
     assert tests.attrs["seed"] == 1
