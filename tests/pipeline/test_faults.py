@@ -29,6 +29,7 @@ def kill_during(project, message):
         os.killpg(process.pid, signal.SIGKILL)
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_keeps_its_cells(unrun, finished):
     kill_during(unrun, "form=long")
     kill_during(unrun, "Computing the indices")
