@@ -3,10 +3,31 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import fdtrc
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from catstudy.analysis.anova import anova
+from catstudy.analysis.anova import Model, source_name, terms_up_to
+
+
+def anova(frame, response, factors):
+    """The classical full-factorial table of independent observations, with η² = SS ÷ total SS."""
+    values = frame[response].to_numpy(float)
+    cells = frame.groupby(list(factors), observed=True)[response].agg(["mean", "size"])
+    sizes, means = cells["size"].to_numpy(float), cells["mean"].to_numpy(float)
+    model = Model(cells.index.to_frame(), sizes, terms_up_to(factors, len(factors)))
+    centred = model.root_sizes * (means - values.mean())
+    total = np.square(values - values.mean()).sum()
+    error_ss, error_df = total - centred @ centred, len(frame) - len(cells)
+
+    rows = []
+    for term, contrasts in model.contrasts():
+        df, ss = contrasts.shape[1], np.square(centred @ contrasts).sum()
+        f = ss * error_df / (error_ss * df)
+        rows.append((source_name(term), df, ss, f, fdtrc(df, error_df, f)))
+    rows.append(("residual", error_df, error_ss, np.nan, np.nan))
+    table = pd.DataFrame(rows, columns=["source", "df", "ss", "f", "p"])
+    return table.assign(eta_squared=table["ss"] / total)
 
 
 def observations(seed, sizes):

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from statsmodels.formula.api import ols
+from statsmodels.stats.anova import anova_lm
 
-from catstudy.analysis.anova import anova
 from catstudy.replication.evidence import Draws
 from catstudy.replication.revisited.exhibits import PAPER as REVISITED
 from catstudy.replication.run import Resampled, Run
@@ -33,7 +34,7 @@ def test_verdicts_come_first_and_every_check_has_its_numbers(finished, name):
     run = finished(name)
     page = (run.folder / "report.html").read_text(encoding="utf-8")
     assert re.search(r"<main>.*?<h2>(.*?)</h2>", page, re.S)[1] == "Verdicts"
-    assert "This run has 4 replications" in page
+    assert "This run has 4 replications, not" in page
     assert ("bank is a generated stand-in" in page) == (name == "wang-wang")
     checks = run.table("checks")
     assert set(checks["no."]) == set(run.table("verdicts")["no."])
@@ -83,6 +84,11 @@ def errors_of(run, bank, correlation, suffix=""):
         )
         for m in (1, 2, 3)
     )
+
+
+def anova(frame, response, factors):
+    table = anova_lm(ols(f"{response} ~ {' * '.join(f'C({f})' for f in factors)}", frame).fit())
+    return table.assign(f=table["F"], eta_squared=table["sum_sq"] / table["sum_sq"].sum())
 
 
 def ours(run, name, query, index):

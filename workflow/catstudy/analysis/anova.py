@@ -7,10 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 from statsmodels.regression.linear_model import OLS
-
-from catstudy.analysis.estimate import quotient
 
 Term = tuple[str, ...]
 RANK_TOLERANCE = 1e-8
@@ -76,23 +73,3 @@ class Model:
             contrasts = _span(residuals.reshape(own.shape))
             if contrasts.size:
                 yield term, contrasts
-
-
-def anova(frame: pd.DataFrame, response: str, factors: Sequence[str]) -> pd.DataFrame:
-    """The classical full-factorial table of independent observations, with η² = SS ÷ total SS."""
-    values = frame[response].to_numpy(float)
-    cells = frame.groupby(list(factors), observed=True)[response].agg(["mean", "size"])
-    sizes, means = cells["size"].to_numpy(float), cells["mean"].to_numpy(float)
-    model = Model(cells.index.to_frame(), sizes, terms_up_to(factors, len(factors)))
-    centred = model.root_sizes * (means - values.mean())
-    total = np.square(values - values.mean()).sum()
-    error_ss, error_df = total - centred @ centred, len(frame) - len(cells)
-
-    rows = []
-    for term, contrasts in model.contrasts():
-        df, ss = contrasts.shape[1], np.square(centred @ contrasts).sum()
-        f = float(quotient(ss * error_df, error_ss * df)) if error_df else np.nan
-        rows.append((source_name(term), df, ss, f, fdtrc(df, error_df, f)))
-    rows.append(("residual", error_df, error_ss, np.nan, np.nan))
-    table = pd.DataFrame(rows, columns=["source", "df", "ss", "f", "p"])
-    return table.assign(eta_squared=table["ss"] / total)

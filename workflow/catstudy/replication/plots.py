@@ -11,6 +11,7 @@ from catstudy.report.blocks import FigureBlock, save_figure
 from catstudy.report.style import (
     GREY,
     METHOD_STYLES,
+    PAGE_WIDTH,
     PALETTE,
     Style,
     curve,
@@ -47,7 +48,7 @@ def numbered_figure(
     looks: Mapping[object, Style],
 ) -> FigureBlock:
     """Figure `number` of a paper. `x` and the keys of `panels` carry the axes' labels."""
-    figure, axes = new_figure(1, len(panels), sharey=False)
+    figure, axes = new_figure(1, len(panels), width=PAGE_WIDTH, sharey=False)
     for ax, (label, curves) in zip(axes[0], panels.items(), strict=True):
         draw_curves(ax, x[1], curves, looks)
         ax.set(xlabel=x[0], ylabel=label)

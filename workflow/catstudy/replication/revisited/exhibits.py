@@ -1,15 +1,13 @@
 """The revisited study's table and figures."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from catstudy.replication.designs import BANKS, CORRELATIONS
 from catstudy.replication.paper import Paper
-from catstudy.replication.plots import Curves, draw_curves, method_styles
+from catstudy.replication.plots import draw_curves, method_styles
 from catstudy.replication.revisited.claims import claim
 from catstudy.replication.run import Resampled, Run
 from catstudy.replication.tseng_hsu.accuracy import Accuracy, read_tests
@@ -50,36 +48,26 @@ def _accuracy_table(results: Resampled[Accuracy], run: Run, out: Path) -> TableB
     return save_table(frame, out, "accuracy", caption, shown)
 
 
-def _by_condition(curves: Curves, x: np.ndarray, labels: tuple[str, str], run: Run) -> Figure:
-    """A panel for each bank and correlation. `x` has a row for each correlation."""
-    figure, axes = new_figure(2, 3, sharey="row", height=4.6)
+def _figure(
+    results: Resampled[Accuracy], run: Run, out: Path, name: str, index: str
+) -> FigureBlock:
+    values, mcse = results.estimate(lambda r: getattr(r, _INDICES[index]))
+    figure, axes = new_figure(1, len(BANKS))
     looks = method_styles(run.design.factors["method"])
-    for (b, c), ax in np.ndenumerate(axes):
-        draw_curves(ax, x[c], (curves[0][:, b, c], curves[1][:, b, c]), looks)
-        title = f"Bank {BANKS[b]}, correlation {CORRELATIONS[c]}"
-        ax.set(title=title, xlabel=labels[0], ylabel=labels[1])
+    for b, ax in enumerate(axes[0]):
+        draw_curves(ax, np.array(CORRELATIONS), (values[:, b], mcse[:, b]), looks)
+        ax.set(title=f"Bank {BANKS[b]}", xticks=CORRELATIONS)
+        ax.set(xlabel="Correlation between the abilities", ylabel=f"Mean {index}")
         ax.label_outer()
     legend(figure, looks)
-    return figure
-
-
-def _figures(results: Resampled[Accuracy], run: Run, out: Path) -> Iterator[FigureBlock]:
-    # Every item loads on all three dimensions, so their mean says how hard the test must be.
-    level = results.observed.theta.mean(axis=1)
-    for name, label, statistic in (
-        ("rmse", "Total RMSE", lambda r: r.total_rmse),
-        ("se", "SE", lambda r: r.se),
-        ("bias", "Bias", lambda r: r.bias.mean(axis=3)),
-    ):
-        labels = ("Mean of the three true θ", label)
-        figure = _by_condition(results.estimate(statistic), level, labels, run)
-        how = "summed" if name == "rmse" else "averaged"
-        caption = f"{label} of each combination, {how} over dimensions, in 95% Monte Carlo bands."
-        yield save_figure(figure, out, name, caption)
+    caption = f"Mean {index} over the 21 combinations at 50 items, in 95% Monte Carlo bands."
+    return save_figure(figure, out, name, caption)
 
 
 def _exhibits(results: Resampled[Accuracy], run: Run, out: Path) -> list[Section]:
-    return [Section("Accuracy", [*_figures(results, run, out), _accuracy_table(results, run, out)])]
+    shown = {"rmse": "total RMSE", "se": "SE", "bias": "bias"}
+    figures = [_figure(results, run, out, name, index) for name, index in shown.items()]
+    return [Section("Accuracy", [*figures, _accuracy_table(results, run, out)])]
 
 
 _WORDS = dict(zip(Verdict, ("yes", "not decidable", "no"), strict=True))

@@ -20,17 +20,19 @@ from catstudy.simulation.run import Simulation
 
 _LOOKS = method_styles(METHODS)
 _X = ("True θ", THETA)
-_EXAMPLE_THETA = -2.4  # for Figure 1: where the bank is thin, so that the correction shows
 
 
 def _example_test(run: Run) -> tuple[Bank, np.ndarray, float]:
-    """The items, answers and true θ of one of the study's five-item tests with a finite MLE."""
+    """The items, answers and true θ of a five-item test of the study.
+
+    The correction shrinks as information grows, so the test is one of the less precise.
+    """
     cell = run.cell(method="MLE", size="full", rule=RULES[0])
     inputs = run.inputs(cell)
     kept = Simulation(cell.design.model_copy(update={"keep": "items"}), inputs, cell.levels)
     tests: pd.DataFrame = pa.concat_tables(kept.batches()).to_pandas()
-    tests["distance"] = (tests["true_theta"] - _EXAMPLE_THETA).abs()
-    test = tests.sort_values(["at_bound", "distance", "replication"]).iloc[0]
+    finite = tests if tests["at_bound"].all() else tests[~tests["at_bound"]]
+    test = finite.sort_values("se", kind="stable").iloc[int(0.95 * len(finite))]
     rows = pd.Index(inputs.bank.ids).get_indexer(test["items"])
     return inputs.bank.take(rows), np.array(test["answers"]), test["true_theta"]
 
