@@ -23,7 +23,7 @@ Assumptions of the shipped study:
   - "Table 4: the fit function is not named. We fit tetrachoric correlations by diagonally weighted
     least squares, whose χ² is not distributed as χ², so its p is nominal. The 90 items are 30 from
     each third of the bank, among those with at least 10 right and 10 wrong answers. Monte Carlo
-    errors in Tables 4 and 5 come from six samples of simulees and items."
+    errors in Tables 4 and 5 come from ten samples of simulees and items."
 Errata in the paper:
   - "Table 7 stars F = 1.87, 2.03 and 1.05, which miss the .001 level, and not 4.12, which meets it."
   - "WLE − MAP at correlation 0 should be −.0693 in Table 8, and −.0070 in Table 11."

@@ -11,7 +11,7 @@ from catstudy.replication.tseng_hsu.accuracy import Accuracy, read_tests
 from catstudy.replication.tseng_hsu.validation import Validation, validate_banks
 from catstudy.replication.variance import balanced_anova
 
-VALIDATION_SAMPLES = 6  # the first is reported; all of them give its Monte Carlo error
+VALIDATION_SAMPLES = 10  # the first is reported; all of them give its Monte Carlo error
 M, AC, T, M_AC, M_T, AC_T, M_AC_T = range(7)  # the ANOVA's method, combination and dimension
 
 
