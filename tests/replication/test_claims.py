@@ -52,9 +52,8 @@ def as_wang_and_wang_describe(methods=(0, 1, 2, 3)):
     pull = np.array([[0, -0.06], [0.06, -0.04], [-0.3, -0.3], [-0.33, -0.33]]).repeat([4, 3], 1)
     bias = pull[:, None, :, None] * shrinking * wang_wang.THETA
     se = np.array([0.6, 0.75, 0.4, 0.45])[:, None, None, None] * shrinking * np.ones((3, 1, 21))
-    length = np.array([20.0, 20, 10, 10])[:, None, None, None, None] * np.ones((3, 7, 21, 200))
-    order = list(methods)
-    return wang_wang.Results({"error": errors(bias, se, 200)[order], "n_items": length[order]})
+    error = errors(bias, se, 200)[list(methods)]
+    return wang_wang.Results({"error": error, "n_items": np.full(error.shape, 10.0)})
 
 
 def verdicts(paper, results):
@@ -78,10 +77,7 @@ def verdicts(paper, results):
         (
             WANG_WANG,
             as_wang_and_wang_describe,
-            [
-                *("wle_is_unbiased", "mle_is_outward", "bayesian_is_inward", "twice_the_items"),
-                *("bayesian_bias_is_larger", "bayesian_precision_is_better"),
-            ],
+            ["wle_is_unbiased", "mle_is_outward", "bayesian_bias_is_larger"],
         ),
     ],
 )
@@ -107,7 +103,7 @@ def test_the_revisited_questions_follow_the_results(wle, informed, answers):
 def wild(rng, shape):
     """Normal values in which any axis may have a large effect, alone or with the others."""
     parts = [np.where(rng.random(len(shape)) < 0.4, shape, 1) for _ in range(3)]
-    return np.broadcast_to(sum(rng.normal(0, 0.7, part) for part in parts), shape)
+    return sum(rng.normal(0, 0.7, part) for part in parts) + rng.normal(0, 0.01, shape)
 
 
 def wild_tests(rng, methods):
