@@ -8,6 +8,7 @@
 
 A program whose command is not given is left out. Times are CPU time on one core. catstudy is timed
 from the bank to the DataFrame; the others without loading the library or building the model.
+The rows on the grid and the whole default run take minutes each: `--rows` picks some.
 """
 
 import argparse
@@ -34,7 +35,7 @@ from measure import (
     hardware,
     print_row,
 )
-from programs import Run, add_arguments, command_for, mirtcat_options, run_program
+from programs import MIRTCAT_METHODS, Run, add_arguments, command_for, mirtcat_options, run_program
 
 import catstudy
 from catstudy.pipeline.location import PAPERS
@@ -98,11 +99,15 @@ def all_rows() -> Iterator[Row]:
         yield Row("3-D 3PL", cube, 50, grid | ({} if "p" in method else {"fallback": False}), 4)
 
 
+def mirtcat_for(bank: catstudy.Bank, method: str, length: int) -> dict[str, Any]:
+    d_optimal = "DPrule" if method in ("map", "eap") else "Drule"
+    return mirtcat_options(method, "MI" if bank.dimensions == 1 else d_optimal, length)
+
+
 def entrants(row: Row) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """The name, program and options of each way that another program has to run the row."""
     method, flat = row.estimator["method"], row.bank.dimensions == 1
-    criterion = "MI" if flat else "DPrule" if method in ("map", "eap") else "Drule"
-    yield "mirtCAT", "mirtCAT", mirtcat_options(method, criterion, row.length)
+    yield "mirtCAT", "mirtCAT", mirtcat_for(row.bank, method, row.length)
     limit = {"max_items": row.length}
     if flat and method == "eap":
         for path in ("Rust", "lock-step")[row.label != "2PL" :]:
@@ -152,22 +157,31 @@ def print_ratio(work: str, own: float, others: dict[str, float], target: int) ->
     print_row(cells)
 
 
-def mirtcat_default_run(arguments: argparse.Namespace, measured: dict[tuple, float]) -> float:
-    """The items that the shipped studies give, at mirtCAT's time an item by bank and method."""
+def default_run_items() -> Iterator[tuple[catstudy.Bank, str, int]]:
+    """The bank, the method and the number of items given in each distinct shipped cell."""
     cells = [cell for study in shipped_cells().values() for cell in study]
-    total = 0.0
     for cell in {(cell.design.model_dump_json(), cell.label): cell for cell in cells}.values():
         inputs, design = load_inputs(cell.design), cell.design
-        bank, method = inputs.bank, design.estimator.method.removesuffix("_tseng_hsu")
-        if (key := (len(bank), method)) not in measured:
-            row = Row("", bank, 20 if bank.dimensions == 1 else 50, {"method": method}, 0)
-            runs, responses = [next(entrants(row))[2]], complete_responses(bank, PEOPLE_COMPARED)
-            run = run_program("mirtCAT", arguments, bank, runs, responses, None, arguments.seconds)
-            measured[key] = run[0].seconds_a_test / row.length
-        once = Simulation(design.model_copy(update={"replications": 1}), inputs, cell.levels)
-        items = sum(sum(batch["n_items"].to_pylist()) for batch in once.batches())
-        total += items * design.replications * measured[key]
-    return total
+        items = len(inputs.abilities.theta) * design.stop.max_items
+        if design.stop.is_variable:
+            once = Simulation(design.model_copy(update={"replications": 1}), inputs, cell.levels)
+            items = sum(sum(batch["n_items"].to_pylist()) for batch in once.batches())
+        method = design.estimator.method.removesuffix("_tseng_hsu")
+        yield inputs.bank, method, items * design.replications
+
+
+def mirtcat_default_run(arguments: argparse.Namespace, measured: dict[tuple, float]) -> float:
+    """Extrapolated from its time an item, which is `measured` by bank size and method."""
+    cells = list(default_run_items())
+    for size, bank in {len(bank): bank for bank, _, _ in cells}.items():
+        length = 20 if bank.dimensions == 1 else 50
+        if methods := [method for method in MIRTCAT_METHODS if (size, method) not in measured]:
+            options = [mirtcat_for(bank, method, length) for method in methods]
+            people = complete_responses(bank, PEOPLE_COMPARED), None, arguments.seconds
+            runs = run_program("mirtCAT", arguments, bank, options, *people)
+            for method, run in zip(methods, runs, strict=True):
+                measured[size, method] = run.seconds_a_test / length
+    return sum(items * measured[len(bank), method] for bank, method, items in cells)
 
 
 def catstudy_default_run() -> float:

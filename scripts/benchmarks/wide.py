@@ -81,12 +81,14 @@ def mirt(**options: Any) -> Options:
 
 
 def selection_rules() -> Iterator[Work]:
+    integrals = {"likelihood_info": "MLWI", "posterior_info": "MPWI", "min_variance": "MEPV"}
+    for rule, criterion in integrals.items():  # on 500 items mirtCAT takes too long
+        name = f"selection {rule}, 3PL 30"
+        yield tests(name, mirtcat(criterion), labelled_bank(30), selection={"rule": rule})
     for rule, others in {
         "max_info": mirt(),
         "kl": mirt(item_selection="KL"),
-        "likelihood_info": mirtcat("MLWI"),
-        "posterior_info": mirtcat("MPWI"),
-        "min_variance": mirtcat("MEPV"),
+        **dict.fromkeys(integrals),
         "nearest_b": mirt(item_selection="Urry"),
         "a_stratified": mirt(item_selection="a-stratified"),
         "random": mirt(item_selection="random"),

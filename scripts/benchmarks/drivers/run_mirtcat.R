@@ -38,6 +38,8 @@ give_tests <- function(model, options, n) {
 run <- function(options, model) {
   n <- nrow(job$responses)
   if (!is.null(job$seconds)) {
+    # The first call loads code, which takes longer than many a test.
+    give_tests(model, modifyList(options, list(design = list(max_items = 2))), 1)
     pilot <- give_tests(model, options, 1)$seconds
     n <- min(n, max(2, ceiling(job$seconds / max(pilot, 0.01))))
   }
