@@ -45,12 +45,15 @@ def binary(item: Logistic, t: Lanes, answer: Lanes) -> Terms:
     x = t * odds
     q = 1.0 / (1.0 + x)
     p, span = x * q, upper - lower
+    # The asymptotes of the answer given, which a loop over abilities works out once.
+    low = where(answer == 0.0, 1.0 - lower, where(answer == 1.0, lower, 0.0))
+    high = where(answer == 0.0, 1.0 - upper, where(answer == 1.0, upper, 0.0))
+    probability = fma(high, x, low) * q
     right, wrong = fma(span, p, lower), fma(span, q, 1.0 - upper)
     slope = span * p * q
     ratio = slope / (right * wrong)
     score = ratio * where(answer == 0.0, 0.0 - right, wrong)
     information = ratio * slope
-    probability = where(answer == 0.0, wrong, where(answer == 1.0, right, 0.0))
     return Terms(probability, score, score * (score - (q - p)), information, information * (q - p))
 
 

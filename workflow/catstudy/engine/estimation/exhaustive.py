@@ -15,7 +15,7 @@ from catstudy.engine.estimation.tiles import TILE, Tiles, factor_items, locate
 from catstudy.engine.items import Items, item_terms, pick
 
 _START = 1e290  # masses only fall, so they start as high as their sums allow
-_NEGLIGIBLE = 1e-8  # share of the highest mass below which a point is left out of the moments
+_NEGLIGIBLE = 3e-8  # share of the whole mass below which a tile is left out of the moments
 _ROUNDING = 1 - 1e-9
 
 
@@ -30,7 +30,8 @@ class Surface(Struct):
     bound: Floats
     bounded: int  # answers in the bounds; −1 before a test's first use
     best_tile: int
-    summed: Floats
+    by_tile: Floats  # the sums of the masses that count in the moments
+    by_offset: Floats
 
 
 def new_surface(tiles: Tiles, prior: Prior) -> Surface:
@@ -42,7 +43,7 @@ def new_surface(tiles: Tiles, prior: Prior) -> Surface:
         base *= np.exp(-0.5 * (forms + (prior.precision @ offsets * offsets).sum(axis=0)))
     surface = Surface(tiles=tiles, base=base, mass=zeros(tiles.n, TILE), absorbed=np.zeros(tiles.n))
     surface.base_bound, surface.bound = base.max(axis=1), zeros(tiles.n)
-    surface.summed = zeros(TILE)
+    surface.by_tile, surface.by_offset = zeros(tiles.n), zeros(TILE)
     return surface
 
 
@@ -108,41 +109,61 @@ def grid_mode(surface: Surface, given: Items, theta: np.ndarray) -> float:
 
 
 @kernel
+def _add_tiles(surface: Surface, given: Items, least: float) -> float:
+    """Add the tiles that can have a mass of `least` to the sums, and return the sum of all."""
+    by_tile, by_offset, whole = surface.by_tile, surface.by_offset, 0.0
+    for tile in range(surface.tiles.n):
+        if by_tile[tile] == 0 and surface.bound[tile] >= least:
+            _update_tile(surface, given, tile)
+            mass, sums = surface.mass[tile], spread(0.0)
+            for g in range(0, TILE, 2 * WIDTH):
+                one, other = load(mass, g), load(mass, g + WIDTH)
+                sums += one + other
+                store(by_offset, g, load(by_offset, g) + one)
+                store(by_offset, g + WIDTH, load(by_offset, g + WIDTH) + other)
+            by_tile[tile] = total(sums)
+    for place in range(TILE):
+        whole += by_offset[place]
+    return whole
+
+
+@kernel
+def _find_covariance(
+    surface: Surface, mean: np.ndarray, covariance: np.ndarray, whole: float
+) -> None:
+    """With θ − mean = g + o for a tile's gap g and an offset o, sum g gᵀ + g oᵀ + o gᵀ + o oᵀ."""
+    tiles, size = surface.tiles, len(mean)
+    for m in range(size):
+        for k in range(size):
+            covariance[m, k] = 0.0
+            for place in range(TILE):
+                covariance[m, k] += (
+                    surface.by_offset[place] * tiles.offsets[m, place] * tiles.offsets[k, place]
+                )
+    for tile in range(tiles.n):
+        for m in range(size if surface.by_tile[tile] else 0):
+            moment = dot(surface.mass[tile], tiles.offsets[m], TILE)
+            moment += 0.5 * surface.by_tile[tile] * (tiles.origins[m, tile] - mean[m])
+            for k in range(size):
+                covariance[m, k] += moment * (tiles.origins[k, tile] - mean[k])
+                covariance[k, m] += moment * (tiles.origins[k, tile] - mean[k])
+    for m in range(size):
+        for k in range(size):
+            covariance[m, k] /= whole
+
+
+@kernel
 def grid_moments(
     surface: Surface, given: Items, mean: np.ndarray, covariance: np.ndarray, with_covariance: bool
 ) -> None:
-    tiles, size, summed = surface.tiles, len(mean), surface.summed
+    tiles = surface.tiles
     best = grid_mode(surface, given, mean)
-    fill(mean, 0.0)
-    fill(summed, 0.0)  # over the tiles, for each offset
-    for m in range(size):
-        fill(covariance[m], 0.0)
-    for tile in range(tiles.n):
-        if surface.bound[tile] < best * _NEGLIGIBLE:
-            continue
-        _update_tile(surface, given, tile)
-        mass, sums = surface.mass[tile], spread(0.0)
-        for g in range(0, TILE, 2 * WIDTH):
-            one, other = load(mass, g), load(mass, g + WIDTH)
-            sums += one + other
-            store(summed, g, load(summed, g) + one)
-            store(summed, g + WIDTH, load(summed, g + WIDTH) + other)
-        for m in range(size):
-            mean[m] += total(sums) * tiles.origins[m, tile]
-        for m in range(size if with_covariance else 0):
-            moment = dot(mass, tiles.offsets[m], TILE) + 0.5 * total(sums) * tiles.origins[m, tile]
-            for k in range(size):
-                covariance[m, k] += moment * tiles.origins[k, tile]
-                covariance[k, m] += moment * tiles.origins[k, tile]
-    whole = 0.0
-    for place in range(TILE):
-        whole += summed[place]
-        for m in range(size):
-            moment = summed[place] * tiles.offsets[m, place]
-            mean[m] += moment
-            for k in range(size if with_covariance else 0):
-                covariance[m, k] += moment * tiles.offsets[k, place]
-    for m in range(size):
-        mean[m] /= whole
-        for k in range(m + 1):
-            covariance[m, k] = covariance[k, m] = covariance[m, k] / whole - mean[m] * mean[k]
+    fill(surface.by_tile, 0.0)
+    fill(surface.by_offset, 0.0)
+    most = _add_tiles(surface, given, best / 100)
+    whole = _add_tiles(surface, given, most * _NEGLIGIBLE / TILE)
+    for m in range(len(mean)):
+        moment = dot(surface.by_tile, tiles.origins[m], tiles.n)
+        mean[m] = (moment + dot(surface.by_offset, tiles.offsets[m], TILE)) / whole
+    if with_covariance:
+        _find_covariance(surface, mean, covariance, whole)
