@@ -112,8 +112,9 @@ def verdict_blocks(
     )
     caption = (
         "The verdict allows for the paper's Monte Carlo error, ours, and the spread between random "
-        "banks. “This bank” leaves out that spread. “Other banks” counts the same on ten bank "
-        f"draws, as {' / '.join(paper.words.values())}."
+        "banks. “This bank” leaves out that spread, except against printed numbers. “Other banks” "
+        "counts the same on ten bank draws of the shipped design, "
+        f"as {' / '.join(paper.words.values())}."
     )
     return [
         Bullets(_summary(paper, table)),

@@ -59,15 +59,23 @@ def mle_is_outward(r: Results) -> Checks:
 
 @claim(
     "Figures 2–5, 14–16",
-    "EAP and MAP are biased inward, and far more than WLE and MLE.",
-    "Their slopes of bias on θ are negative, and the other two are less than half as steep.",
+    "EAP and MAP are biased inward.",
+    "The flatter of their slopes of bias on θ is negative.",
 )
 def bayesian_is_inward(r: Results) -> Checks:
     for rule, label in _ALL:
-        pull = r.pull[:, FULL, rule]
-        yield Check(f"{label}, flatter Bayesian slope", pull[EAP:].max(), high=0)
-        ratio = abs(pull[:EAP]).max() / abs(pull[EAP:]).min()
-        yield Check(f"{label}, others ÷ Bayesian", ratio, high=0.5)
+        yield Check(label, r.pull[EAP:, FULL, rule].max(), high=0)
+
+
+@claim(
+    "Figures 2–5, 14–16",
+    "Under every rule, WLE and MLE are far less biased than EAP and MAP.",
+    "The steeper of their slopes of bias on θ ÷ the flatter Bayesian one is below 0.5.",
+)
+def bayesian_pull_is_stronger(r: Results) -> Checks:
+    for rule, label in _ALL:
+        size = abs(r.pull[:, FULL, rule])
+        yield Check(label, size[:EAP].max() / size[EAP:].min(), high=0.5)
 
 
 @claim(

@@ -160,14 +160,27 @@ def bayesian_bias_is_larger(r: Results) -> Checks:
         yield Check(label, mean[:EAP].max() / mean[EAP:].min(), high=1)
 
 
+def _bayesian_is_better(r: Results, index: int) -> Checks:
+    for label, mean in _by_method(r, index):
+        yield Check(label, mean[EAP:].max() / mean[:EAP].min(), high=1)
+
+
 @claim(
     "Overall indices, conclusion",
-    "EAP and MAP have a lower SE and a higher fidelity than WLE and MLE.",
-    "Over sizes and rules, the worse Bayesian ÷ the better other is below 1.",
+    "EAP and MAP have a lower SE than WLE and MLE.",
+    "Over sizes and rules, the higher Bayesian ÷ the lower other is below 1.",
 )
-def bayesian_precision_is_better(r: Results) -> Checks:
-    for label, mean in _by_method(r, SE, _LOSS):
-        yield Check(label, mean[EAP:].max() / mean[:EAP].min(), high=1)
+def bayesian_se_is_lower(r: Results) -> Checks:
+    return _bayesian_is_better(r, SE)
+
+
+@claim(
+    "Conclusion",
+    "EAP and MAP have a higher fidelity than WLE and MLE.",
+    "1 − fidelity over sizes and rules: the higher Bayesian ÷ the lower other is below 1.",
+)
+def bayesian_fidelity_is_higher(r: Results) -> Checks:
+    return _bayesian_is_better(r, _LOSS)
 
 
 def _wle_beats_mle(r: Results, rules: slice) -> Checks:
