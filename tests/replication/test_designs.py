@@ -80,13 +80,22 @@ def test_the_graded_example_is_the_same_design():
 @pytest.mark.parametrize(
     ("name", "changes"),
     [
-        ("wang-wang", {"bank": {"file": "items.csv", "model": "gpcm", "D": 1.7}, "seed": 7}),
         ("wang-wang", {"replications": 5, "estimator/bounds": [-6, 6]}),
         ("tseng-hsu", {"factors/draw": {1: {"bank.seed": 1}, 2: {"bank.seed": 2}}}),
     ],
 )
 def test_changes_that_keep_the_tables_are_allowed(name, changes):
     assert check_paper(changed(name, changes)) is None
+
+
+def test_a_real_bank_may_replace_the_stand_in_if_it_has_one_dimension(tmp_path):
+    path = tmp_path / "items.csv"
+    study = changed("wang-wang", {"bank": {"file": str(path), "model": "2pl"}})
+    path.write_text("a1,d\n" + "1,0.5\n" * 70)
+    check_paper(study)
+    path.write_text("a1,a2,d\n" + "1,1,0.5\n" * 70)
+    with pytest.raises(StudyError, match="a bank of one dimension"):
+        check_paper(study)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from catstudy.errors import StudyError, about
 from catstudy.study.analysis import Level
 from catstudy.study.cells import Cell, Study
+from catstudy.study.design import Design
 from catstudy.study.people import AbilitySource
 from catstudy.study.validation import unknown
 
@@ -71,6 +72,14 @@ def _check_tseng_hsu(cell: Cell) -> None:
     )
 
 
+def _dimensions(design: Design) -> int:
+    if design.bank.generate:
+        return design.bank.generate.dimensions
+    from catstudy.bank.source import make_bank  # the readers are slow to import
+
+    return make_bank(design.bank, design.seed).dimensions
+
+
 def _check_wang_wang(cell: Cell) -> None:
     design, (kind, number) = cell.design, str(cell.levels["rule"]).split()
     grid = design.abilities.grid if design.abilities else None
@@ -78,7 +87,8 @@ def _check_wang_wang(cell: Cell) -> None:
         grid and (grid.start, grid.to, grid.step) == (-4, 4, 0.4),
         "abilities: {grid: {from: -4, to: 4, step: 0.4}}",
     )
-    _require(not design.bank.generate or design.bank.generate.dimensions == 1, "one dimension")
+    if cell.levels["rule"] == RULES[0] and cell.levels["method"] == "WLE":  # once for each bank
+        _require(_dimensions(design) == 1, "a bank of one dimension")
     size = str(cell.levels["size"]).split()[0]
     sample = design.bank.sample
     _require(size == (str(sample.n) if sample else "full"), "the bank size that its level names")
