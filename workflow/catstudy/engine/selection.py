@@ -51,6 +51,8 @@ def _rate(test: Test) -> None:
         precision = prior.inverse_covariance if test.guide_has_prior else criteria.ridge
         key = _step_key(test, chance.CRITERION)
         rate_items(criteria, test.scorer, test.guide.theta, precision, key)
+    for i in range(test.scorer.given.n):  # they tend to rate high, which would slow the search
+        criteria.values[test.scorer.given.rows[i]] = -np.inf
     if test.exposure.max_rate:
         key = _step_key(test, chance.PROGRESSIVE)
         add_progressive_noise(test.pool, criteria.values, criteria.item_keys, key, _progress(test))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from catstudy.engine.core.compiler import inline, kernel
-from catstudy.engine.core.maths import invert
+from catstudy.engine.core.maths import TINY
 from catstudy.engine.core.structs import Floats, Ints, Matrix, Struct
 from catstudy.engine.estimation.prior import Prior, clip
 
@@ -15,21 +15,47 @@ class Newton(Struct):
     matrix: Matrix
     step: Floats
     held: Ints
-    reduced: Matrix
-    inverse: Matrix
+    rows: Matrix
     trial: Floats
 
 
 def new_newton(dimensions: int) -> Newton:
     return Newton(
         **{name: np.zeros(dimensions) for name in ("gradient", "step", "held", "trial")},
-        **{name: np.eye(dimensions) for name in ("matrix", "reduced", "inverse")},
+        **{name: np.eye(dimensions) for name in ("matrix", "rows")},
     )
 
 
 @inline
 def _outward(prior: Prior, theta: float, direction: float) -> bool:
     return (theta <= prior.lower and direction < 0) or (theta >= prior.upper and direction > 0)
+
+
+@inline
+def _solve(newton: Newton, size: int) -> bool:
+    """Gaussian elimination, with a step of 0 where held. False if a pivot is not positive."""
+    held, rows, step = newton.held, newton.rows, newton.step
+    for m in range(size):
+        step[m] = 0.0 if held[m] else newton.gradient[m]
+        for k in range(size):
+            rows[m, k] = 0.0 if held[m] else newton.matrix[m, k]
+        # The slight ridge lets fewer items than dimensions give a step.
+        rows[m, m] = 1.0 if held[m] else newton.matrix[m, m] * (1 + 1e-9)
+    for m in range(size):
+        if not rows[m, m] > TINY:
+            return False
+        rows[m, m] = 1 / rows[m, m]
+        for below in range(m + 1, size):
+            factor = rows[below, m] * rows[m, m]
+            step[below] -= factor * step[m]
+            for k in range(m + 1, size):
+                rows[below, k] -= factor * rows[m, k]
+    for m in range(size - 1, -1, -1):
+        rest = step[m]
+        for k in range(m + 1, size):
+            rest -= rows[m, k] * step[k]
+        step[m] = rest * rows[m, m]
+    return True
 
 
 @kernel
@@ -41,25 +67,16 @@ def find_step(newton: Newton, prior: Prior, theta: np.ndarray) -> float:
     size, held = len(theta), newton.held
     for m in range(size):
         held[m] = newton.matrix[m, m] == 0 or _outward(prior, theta[m], newton.gradient[m])
-    while True:
-        for m in range(size):
-            for k in range(size):
-                newton.reduced[m, k] = 0.0 if held[m] or held[k] else newton.matrix[m, k]
-            # The slight ridge lets fewer items than dimensions give a step.
-            newton.reduced[m, m] = 1.0 if held[m] else newton.matrix[m, m] * (1 + 1e-9)
-        if invert(newton.reduced, newton.inverse, 0.0):
-            return -1.0
+    while _solve(newton, size):
         longest, blocked = 0.0, -1
         for m in range(size):
-            step = 0.0
-            for k in range(size):
-                step += 0.0 if held[k] else newton.inverse[m, k] * newton.gradient[k]
-            newton.step[m], longest = step, max(longest, abs(step))
-            if _outward(prior, theta[m], step):
+            longest = max(longest, abs(newton.step[m]))
+            if _outward(prior, theta[m], newton.step[m]):
                 blocked = m
         if blocked < 0:
             return longest
         held[blocked] = True
+    return -1.0
 
 
 @kernel

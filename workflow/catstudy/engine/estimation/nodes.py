@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from catstudy.engine.core.compiler import kernel
+from catstudy.engine.core.compiler import inline, kernel
 from catstudy.engine.core.lanes import WIDTH, load, padded, spread, store, zeros
 from catstudy.engine.core.structs import Floats, Ints, Matrix, Struct
 from catstudy.engine.items import Items, Parameters, exp_eta_at, item_terms, pick
@@ -69,7 +69,7 @@ def _fill(nodes: Nodes, bank: Items, item: int, term: int, answer: int, row: np.
         store(row, g, terms.score if term == SCORE else other)
 
 
-@kernel
+@inline
 def term_row(nodes: Nodes, bank: Items, item: int, term: int, answer: int) -> int:
     """The row of `table` that has one of an item's terms at every node, until the next call."""
     place, missing = 0, True

@@ -7,8 +7,19 @@ posterior, and lays again whenever the answers have left too few of them with an
 import numpy as np
 
 from catstudy.engine.core.compiler import inline, kernel
-from catstudy.engine.core.lanes import WIDTH, fma, load, maximum, spread, store, total, zeros
-from catstudy.engine.core.maths import add_matrix, copy, copy_matrix, dot, exp, ln, log, peak
+from catstudy.engine.core.lanes import (
+    WIDTH,
+    any_lane,
+    fma,
+    load,
+    maximum,
+    minimum,
+    spread,
+    store,
+    total,
+    zeros,
+)
+from catstudy.engine.core.maths import add_matrix, copy, copy_matrix, dot, exp, fill, ln, log, peak
 from catstudy.engine.core.structs import Floats, Matrix, Struct
 from catstudy.engine.estimation.nodes import PROBABILITY, Nodes, term_row
 from catstudy.engine.estimation.prior import Prior, add_log_prior
@@ -89,6 +100,25 @@ def _summarise(posterior: Posterior) -> None:
 
 
 @kernel
+def _rebuild(posterior: Posterior, bank: Items, given: Items, count: int) -> None:
+    """Work the masses out again, moving each product into a logarithm before it can underflow."""
+    logs, product = posterior.row, posterior.mass
+    copy(posterior.log_base, logs)
+    fill(product, 1.0)
+    for i in range(count):
+        chances = posterior.nodes.table[_chance_row(posterior, bank, given, i)]
+        lowest = spread(1.0)
+        for g in range(0, len(logs), WIDTH):
+            store(product, g, load(product, g) * load(chances, g))
+            lowest = minimum(load(product, g), lowest)
+        if i == count - 1 or any_lane(lowest < _FADED):
+            for g in range(0, len(logs), WIDTH):
+                store(logs, g, load(logs, g) + log(load(product, g)))
+                store(product, g, 1.0)
+    _exponentiate(posterior, logs)
+
+
+@kernel
 def _absorb(posterior: Posterior, bank: Items, given: Items, count: int) -> None:
     """Bring the masses and the mean up to the first `count` answers."""
     mass = posterior.mass
@@ -99,13 +129,20 @@ def _absorb(posterior: Posterior, bank: Items, given: Items, count: int) -> None
     posterior.absorbed = count
     _summarise(posterior)
     if posterior.total < _FADED:
-        copy(posterior.log_base, posterior.row)
-        for i in range(count):
-            chances = posterior.nodes.table[_chance_row(posterior, bank, given, i)]
-            for g in range(0, len(mass), WIDTH):
-                store(posterior.row, g, load(posterior.row, g) + log(load(chances, g)))
-        _exponentiate(posterior, posterior.row)
+        _rebuild(posterior, bank, given, count)
         _summarise(posterior)
+
+
+@kernel
+def live_nodes(posterior: Posterior) -> tuple[int, int]:
+    """The run of nodes outside which no mass shows in a sum."""
+    mass, least = posterior.mass, 1e-15 * posterior.total
+    start, end = 0, len(mass)
+    while not any_lane(least < load(mass, start)) and start + WIDTH < end:
+        start += WIDTH
+    while not any_lane(least < load(mass, end - WIDTH)) and start + WIDTH < end:
+        end -= WIDTH
+    return start, end
 
 
 @kernel

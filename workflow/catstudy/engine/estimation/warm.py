@@ -17,6 +17,7 @@ class Warm(Struct):
     newton: Newton
     weights: Floats
     information: Matrix
+    inverse: Matrix
     jacobian: Matrix
     nudged: Floats
     last_step: Floats
@@ -26,7 +27,7 @@ def new_warm(dimensions: int, length: int) -> Warm:
     return Warm(
         newton=new_newton(dimensions),
         weights=zeros(length),
-        **{name: np.eye(dimensions) for name in ("information", "jacobian")},
+        **{name: np.eye(dimensions) for name in ("information", "inverse", "jacobian")},
         **{name: np.zeros(dimensions) for name in ("nudged", "last_step")},
     )
 
@@ -36,8 +37,8 @@ def _equation(warm: Warm, given: Items, theta: np.ndarray, value: np.ndarray) ->
     """Also leaves the information at θ, and returns by how much it falls short of full rank."""
     evaluate(given, theta)
     sum_outer(given, given.information, warm.information)
-    missing = invert(warm.information, warm.newton.inverse, SINGULAR)
-    quadratic_forms(given, warm.newton.inverse, warm.weights)
+    missing = invert(warm.information, warm.inverse, SINGULAR)
+    quadratic_forms(given, warm.inverse, warm.weights)
     for i in range(0, given.n, WIDTH):
         half = 0.5 * load(warm.weights, i)
         store(warm.weights, i, fma(half, load(given.skew, i), load(given.score, i)))

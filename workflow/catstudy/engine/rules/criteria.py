@@ -30,7 +30,7 @@ from catstudy.engine.core.maths import (
 )
 from catstudy.engine.core.structs import Floats, Ints, Matrix, Struct
 from catstudy.engine.estimation.nodes import INFORMATION, PROBABILITY, term_row
-from catstudy.engine.estimation.posterior import Posterior, update_posterior
+from catstudy.engine.estimation.posterior import Posterior, live_nodes, update_posterior
 from catstudy.engine.estimation.scorer import Scorer, find_information
 from catstudy.engine.items import (
     Parameters,
@@ -83,8 +83,9 @@ class Criteria(Struct):
     cuts: Floats
     composites: Matrix  # a row each; A-optimal selection lowers the sum of their variances
     kl_width: float
-    kl_nodes: Floats
+    kl_nodes: Floats  # each stands for itself and its negative
     kl_weights: Floats
+    shifted: Matrix  # exp(η) of four items at each of those nodes
     norms: Floats  # |a|
     ridge: Matrix
     matrix: Matrix
@@ -113,8 +114,9 @@ def new_criteria(bank: Parameters, scorer: Scorer, **settings: object) -> Criter
         # Over a ball, η has density ∝ (1 − x²)^((M − 1) / 2): Gauss-Gegenbauer, by Golub-Welsch.
         k, order = np.arange(1, _KL_NODES), dimensions / 2
         links = np.sqrt(k * (k + 2 * order - 1) / (4 * (k + order) * (k + order - 1)))
-        criteria.kl_nodes, vectors = np.linalg.eigh(np.diag(links, -1))
-        criteria.kl_weights = vectors[0] ** 2
+        nodes, vectors = np.linalg.eigh(np.diag(links, -1))
+        criteria.kl_nodes, criteria.kl_weights = nodes[nodes > 0], vectors[0, nodes > 0] ** 2
+        criteria.shifted = zeros(_KL_NODES, WIDTH)
     return criteria
 
 
@@ -170,18 +172,21 @@ def kullback_leibler(criteria: Criteria, scorer: Scorer, theta: np.ndarray) -> N
     """The mean of Σ_k P_k(θ̂) ln(P_k(θ̂) ÷ P_k(θ)) over the ball |θ − θ̂| ≤ width ÷ √n."""
     bank, radius = scorer.bank, criteria.kl_width / math.sqrt(max(scorer.given.n, 1))
     evaluate_information(bank, theta)
-    fill(criteria.values, 0.0)
-    for node in range(len(criteria.kl_nodes)):
-        reach, weight = radius * criteria.kl_nodes[node], criteria.kl_weights[node]
-        for i in range(0, bank.n, WIDTH):
-            store(criteria.forms, i, load(bank.t, i) * exp(reach * load(criteria.norms, i)))
-        for i in range(0, bank.n, WIDTH):
-            divergence = spread(0.0)
-            for answer in range(bank.block_steps[i // WIDTH] + 1):
-                here = block_terms(bank, i, load(bank.t, i), spread(answer)).probability
-                there = block_terms(bank, i, load(criteria.forms, i), spread(answer)).probability
-                divergence = fma(here, log(here / (there + TINY)), divergence)
-            store(criteria.values, i, fma(divergence, weight, load(criteria.values, i)))
+    for i in range(0, bank.n, WIDTH):
+        t, divergence = load(bank.t, i), spread(0.0)
+        for pair in range(len(criteria.kl_nodes)):
+            factor = exp(radius * criteria.kl_nodes[pair] * load(criteria.norms, i))
+            store(criteria.shifted, (2 * pair, 0), t * factor)
+            store(criteria.shifted, (2 * pair + 1, 0), t / factor)
+        for k in range(bank.block_steps[i // WIDTH] + 1):
+            here, mean_log = block_terms(bank, i, t, spread(k)).probability, spread(0.0)
+            for pair in range(len(criteria.kl_nodes)):
+                above = block_terms(bank, i, load(criteria.shifted, (2 * pair, 0)), spread(k))
+                below = block_terms(bank, i, load(criteria.shifted, (2 * pair + 1, 0)), spread(k))
+                logs = log(above.probability * below.probability)
+                mean_log = fma(logs, criteria.kl_weights[pair], mean_log)
+            divergence = fma(here, log(here) - mean_log, divergence)
+        store(criteria.values, i, divergence)
 
 
 @kernel
@@ -196,11 +201,11 @@ def weighted_information(
     bank = scorer.bank
     update_posterior(posterior, bank, scorer.given)
     _directions(criteria, scorer, theta, precision)
+    start, end = live_nodes(posterior)
     for item in range(bank.n):
         row = posterior.nodes.table[term_row(posterior.nodes, bank, item, INFORMATION, 0)]
-        criteria.values[item] = (
-            criteria.forms[item] * dot(row, posterior.mass, len(row)) / posterior.total
-        )
+        mean = dot(row[start:], posterior.mass[start:], end - start) / posterior.total
+        criteria.values[item] = criteria.forms[item] * mean
 
 
 @kernel
@@ -208,18 +213,27 @@ def predict_reductions(criteria: Criteria, scorer: Scorer) -> None:
     """Each item's expected cut in each posterior variance: the variance of the next mean."""
     bank, posterior, weighted = scorer.bank, scorer.posterior, criteria.weighted
     update_posterior(posterior, bank, scorer.given)
-    count, size = len(posterior.mass), len(weighted)
+    (start, end), size, shifts = live_nodes(posterior), len(weighted), criteria.point
     for m in range(size):
         fill(criteria.reductions[m], 0.0)
-        for g in range(0, count, WIDTH):
+        for g in range(start, end, WIDTH):
             gap = load(posterior.nodes.theta, (m, g)) - posterior.mean[m]
             store(weighted, (m, g), load(posterior.mass, g) * gap * (1 / posterior.total))
     for item in range(bank.n):
-        for answer in range(bank.steps[item] + 1):
+        # The chances sum to 1 and the shifts of the mean to 0, which gives the last answer's.
+        rest = 1.0
+        for m in range(size):
+            shifts[m] = 0.0
+        for answer in range(bank.steps[item]):
             row = posterior.nodes.table[term_row(posterior.nodes, bank, item, PROBABILITY, answer)]
-            chance = dot(row, posterior.mass, count) / posterior.total + TINY
+            chance = dot(row[start:], posterior.mass[start:], end - start) / posterior.total + TINY
+            rest -= chance
             for m in range(size):
-                criteria.reductions[m, item] += dot(row, weighted[m], count) ** 2 / chance
+                shift = dot(row[start:], weighted[m][start:], end - start)
+                shifts[m] += shift
+                criteria.reductions[m, item] += shift**2 / chance
+        for m in range(size):
+            criteria.reductions[m, item] += shifts[m] ** 2 / max(rest, 1e-13)
 
 
 @kernel
