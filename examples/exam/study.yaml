@@ -5,8 +5,8 @@ studies:
     seed: 1
     bank: {file: bank.csv, D: 1.7}
     abilities:
-      grid: {from: -3, to: 3, step: 0.5}
-    replications: 200
+      normal: {n: 3000}
+    replications: 2  # a retest shows how consistent the decisions are
     estimator: {bounds: [-4, 4]}
     stop:
       classify: {cuts: 0.5}  # the pass mark
