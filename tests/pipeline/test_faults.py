@@ -47,7 +47,9 @@ def test_a_full_disk_fails_the_cell_by_name_and_leaves_no_part_of_it(project):
 
     project.edit("study.yaml", "long: {", "big: {abilities.normal.n: 9000}\n        new: {")
     before = project.cell_files()
-    printed = project.snakemake("--keep-going", succeeds=False, preexec_fn=fill_disk)
+    run = ["run", "study.yaml", "--keep-going"]
+    printed = project.catstudy(*run, succeeds=False, preexec_fn=fill_disk)
+    assert "Failed: Simulating demo [form=big]" in printed
     assert "error: demo [form=big]" in printed and "Traceback" not in printed
     cache = project.results / ".catstudy"
     assert any("form=big" in log.read_text() for log in cache.glob("cells/*.log"))

@@ -42,7 +42,7 @@ class Progress(logging.Filter):
                 return False
             self._started[record.jobid] = record.rule_msg
             self._reword(record, f"[{len(self._started)}/{self._total}] {record.rule_msg}")
-        elif event == LogEvent.JOB_ERROR and not record.aux_logs:  # a cluster has more to tell
+        elif event == LogEvent.JOB_ERROR and not record.rule_msg:  # a cluster adds its own
             job = self._started.get(record.jobid, record.rule_name)
             self._reword(record, f"Failed: {job}\nIts log: {', '.join(record.log)}")
         return event not in _DROPPED_EVENTS and not str(record.msg).startswith(_DROPPED_LINES)
