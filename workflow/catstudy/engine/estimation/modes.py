@@ -57,7 +57,7 @@ def climb(
         sum_slopes(given, given.score, newton.gradient)
         for m in range(len(theta)):
             newton.gradient[m] += prior_slope(prior, theta, m)
-        size, tolerance = _step(newton, given, prior, theta, given.curvature), 1e-4
+        size, tolerance = _step(newton, given, prior, theta, given.curvature), 3e-4
         if size < 0:
             size, tolerance = _step(newton, given, prior, theta, given.information), 1e-8
         if size <= 0:
