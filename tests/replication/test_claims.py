@@ -37,7 +37,7 @@ def made_up_tests(bias, se, information=90.0, reported=0.1):
 
 def as_tseng_and_hsu_print(methods=(0, 1, 2, 3)):
     mean = np.array([tseng_hsu.printed(number).values[:4] for number in (8, 11)]).swapaxes(0, 1)
-    pull = np.array([[0, 0], [0, 0], [-0.2, -0.1], [-0.2, -0.1]])
+    pull = np.array([[0.05, 0.05], [0.05, 0.05], [-0.2, -0.1], [-0.2, -0.1]])
     bias = (mean[..., None, None] + pull[..., None, None, None] * THETA)[list(methods)]
     short, long = (made_up_tests(bias, se[list(methods)]) for se in PRINTED_SE)
     correlations = tseng_hsu.printed(5).values.reshape(3, 3, 3)
