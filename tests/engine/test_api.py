@@ -102,3 +102,13 @@ def test_sympson_hetter_is_calibrated_on_the_people_who_are_listed(given):
     )
     highest = tests["items"].explode().value_counts().max() / len(tests)
     assert highest == pytest.approx(0.3, abs=4 * np.sqrt(0.3 * 0.7 / 1500))
+
+
+def test_the_first_estimator_also_decides_whether_to_stop():
+    """One steep item gives the WLE an SE of 0.39, while the posterior SD is still over 0.6."""
+    table = pd.DataFrame({"id": ["x", "y"], "model": "2pl", "a": [6.0, 6.0], "b": [0.0, 0.1]})
+    bank = catstudy.read_bank(table, D=1)
+    for first, length in (None, 1), ({"method": "eap"}, 2):
+        estimator = {"method": "wle", "first": first}
+        tests = catstudy.simulate(bank, abilities=[2.0], estimator=estimator, stop={"se": 0.5})
+        assert tests["n_items"].tolist() == [length]

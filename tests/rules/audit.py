@@ -88,11 +88,16 @@ def check_stops(bank, settings, tests):
     bayesian = settings.get("estimator", {}).get("method", "eap") in ("map", "eap")
     for _, test in tests.iterrows():
         theta, se, trusted = own_estimates(bank, settings, test)
-        reasons = []
+        reasons, first = [], settings.get("estimator", {}).get("first", {"items": 0})
+        if first["items"]:
+            early = own_estimates(bank, {"estimator": {"method": first["method"]}}, test)
         for n in range(test["n_items"]):
             previous = theta[n - 1] if n and trusted[n - 1] else None
             now = moment(bank, settings, test, n + 1, theta[n], se[n], bayesian, previous)
             reasons.append(now.stop_reason(trusted[n]))
+            if n < first["items"]:
+                then = moment(bank, settings, test, n + 1, early[0][n], early[1][n], True, None)
+                reasons[-1] = then.stop_reason(early[2][n]) and reasons[-1]
         assert reasons == [None] * (test["n_items"] - 1) + [test["stop_reason"]], test["person"]
         if now.get("stop.classify"):
             assert test["decision"] == decision(now, vector(test, "theta"), trusted[-1])

@@ -102,26 +102,24 @@ def _estimate(test: Test, method: int, estimate: Estimate) -> None:
     estimate_ability(scorer, method, estimate, False, test.with_covariance or may_be_singular)
 
 
+@inline
+def _provisional_method(test: Test) -> int:
+    return test.first_method if test.scorer.given.n <= test.first_count else test.method
+
+
 @kernel
-def _update_estimate(test: Test) -> None:
+def _update_estimates(test: Test) -> None:
     if test.estimate.trusted and not test.estimate.at_bound:
         copy(test.estimate.theta, test.stopping.previous)
     else:
         fill(test.stopping.previous, np.inf)
-    _estimate(test, test.method, test.estimate)
-
-
-@kernel
-def _update_guide(test: Test) -> None:
-    method = test.first_method if test.scorer.given.n <= test.first_count else test.method
-    if method == test.method:
-        _copy_estimate(test.estimate, test.candidate)
+    method = _provisional_method(test)
+    _estimate(test, method, test.estimate)
+    if test.estimate.trusted or test.fallback_method == NO_METHOD:
+        _copy_estimate(test.estimate, test.guide)
     else:
-        _estimate(test, method, test.candidate)
-    if not test.candidate.trusted and test.fallback_method != NO_METHOD:
         method = test.fallback_method
-        _estimate(test, method, test.candidate)
-    _copy_estimate(test.candidate, test.guide)
+        _estimate(test, method, test.guide)
     test.guide_has_prior = method >= MAP
 
 
@@ -147,8 +145,9 @@ def _stop_reason(test: Test) -> int:
         and not still_owed(test.content, test.pool)
     ):
         reason = _rule_met(test)
-        if reason != GO_ON and len(test.estimate.theta) > 1:
-            # The rule must hold for the estimate that will be reported, too.
+        is_rough = len(test.estimate.theta) > 1 or _provisional_method(test) != test.method
+        if reason != GO_ON and is_rough:
+            # The rule must hold for the method's own estimate, of final quality, too.
             estimate_ability(test.scorer, test.method, test.estimate, True, True)
             test.settled = answered
             reason = _rule_met(test)
@@ -178,8 +177,7 @@ def _adapt(test: Test, batch: Batch, row: int) -> int:
         _give(test, item, _answer(test, batch, batch.persons[row], item))
         reason = MAX_ITEMS
         if given.n < test.stopping.max_items or test.stopping.active:
-            _update_estimate(test)
-            _update_guide(test)
+            _update_estimates(test)
             reason = _stop_reason(test)
         record_step(test, batch, row)
         if reason != GO_ON:

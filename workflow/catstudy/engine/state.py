@@ -61,10 +61,9 @@ class Test(Struct):
     final_method: int
     fallback_method: int
     with_covariance: bool  # whether any rule reads provisional SEs
-    estimate: Estimate  # by `method`; the stopping rules judge it
+    estimate: Estimate  # the provisional one; the stopping rules judge it
     guide: Estimate  # at which the next item is chosen
     guide_has_prior: bool
-    candidate: Estimate
     final: Estimate
     settled: int  # answers for which `estimate` is of final quality
     running_information: float

@@ -144,10 +144,7 @@ def make_test(
         with_covariance=stop.is_variable
         or procedure.keep == "trace"
         or bool(procedure.selection.function),
-        **{
-            name: new_estimate(bank.dimensions)
-            for name in ("estimate", "guide", "candidate", "final")
-        },
+        **{name: new_estimate(bank.dimensions) for name in ("estimate", "guide", "final")},
         criteria=_criteria(procedure, bank, scorer),
         shortlist=shortlist,
         criterion_hook=Hook(),

@@ -27,7 +27,7 @@ class Prior(Settings):
 
 
 class FirstEstimator(Settings):
-    """Another method for the estimates that choose the next item early in the test."""
+    """Another method for the provisional estimates early in the test."""
 
     method: Method
     """The method."""

@@ -55,11 +55,8 @@ def idle_settings(procedure: Procedure) -> dict[Key, str]:
     if estimator.first and estimator.first.method == estimator.method:
         idle["estimator", "first"] = "an estimator.method that differs from it"
     if not _follows_estimate(selection, stop):
-        for key in (
-            ("start", "theta"),
-            ("start", "file"),
-            ("start", "error_sd"),
-            ("estimator", "first"),
-        ):
-            idle[key] = "a selection rule that looks at the estimate"
+        for key in ("theta", "file", "error_sd"):
+            idle["start", key] = "a selection rule that looks at the estimate"
+        if not stop.is_variable:
+            idle["estimator", "first"] = "a selection or stopping rule that looks at the estimate"
     return idle
