@@ -48,7 +48,8 @@ def search_shortlist(
 ) -> None:
     """As `pool.search`, filling in the criteria of just the items that it looks at."""
     begin_search(pool)
-    interval = min(int((theta[0] - shortlist.lower) / shortlist.width), len(shortlist.items) - 1)
+    interval = int((theta[0] - shortlist.lower) / shortlist.width)
+    interval = max(min(interval, len(shortlist.items) - 1), 0)
     items, bounds, top = shortlist.items[interval], shortlist.bounds[interval], 0.0
     for priority in pool.priority:
         top = max(top, priority)
